@@ -1,0 +1,22 @@
+"""Names for the array types in use, and the one way that inner loops are compiled."""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int32]
+Codes = NDArray[np.int8]
+Floats = NDArray[np.float32]
+Seconds = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+_Function = TypeVar("_Function", bound=Callable[..., object])
+
+
+def compiled(function: _Function) -> _Function:
+    """Compile with numba, once per install. Sums may be reordered, but in the same way on every call."""
+    import numba
+
+    return cast(_Function, numba.njit(cache=True, fastmath={"reassoc", "contract", "nsz"})(function))

@@ -1,0 +1,1 @@
+"""The stages, one folder each: intake, sentences, lexer, parser or speech, semantics, frames, coref."""

@@ -1,0 +1,1 @@
+"""Groups mentions into entities, merges frames of one topic and writes the result."""

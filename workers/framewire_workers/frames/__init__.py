@@ -1,0 +1,1 @@
+"""Assembles relations into frames."""

@@ -1,0 +1,1 @@
+"""Validates what arrives and cuts it into numbered segments."""

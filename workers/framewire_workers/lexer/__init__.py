@@ -1,0 +1,1 @@
+"""Finds tokens, glossary terms and units with values."""

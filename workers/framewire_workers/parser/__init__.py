@@ -1,0 +1,1 @@
+"""Tags, names and parses written sentences."""

@@ -1,0 +1,1 @@
+"""Turns trees into relations with a domain's learned rules."""

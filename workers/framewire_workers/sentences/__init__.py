@@ -1,0 +1,1 @@
+"""Finds sections, paragraphs and sentences in written text."""

@@ -1,0 +1,1 @@
+"""Finds sentences and their trees together in recogniser output."""
