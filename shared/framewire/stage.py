@@ -8,7 +8,7 @@ from framewire.segment import Segment
 from framewire.settings import Settings
 
 
-class Stage(ABC):
+class Stage:
     """`needs` and `adds` name layers of a `Segment`."""
 
     needs: ClassVar[tuple[str, ...]] = ()
@@ -19,7 +19,7 @@ class Stage(ABC):
         self.made_with: dict[str, str] = {}  # the fingerprint of each model or domain that the stage has loaded
 
 
-class StatelessStage(Stage):
+class StatelessStage(Stage, ABC):
     @abstractmethod
     def annotate(self, segment: Segment) -> None:
         """Set the layers in `adds`. The segment may be empty, but is never a placeholder."""
@@ -33,7 +33,7 @@ class DocumentState(Protocol):
 State = TypeVar("State", bound=DocumentState)
 
 
-class StatefulStage(Stage, Generic[State]):
+class StatefulStage(Stage, ABC, Generic[State]):
     """A stage that remembers each open document. Its state is dropped after a final segment or a new generation."""
 
     @abstractmethod
