@@ -13,7 +13,7 @@ import numpy as np
 import regex
 
 from framewire.arrays import Ints
-from framewire.lexicon.abbreviations import ABBREVIATIONS, AMBIGUOUS, LEADING
+from framewire.lexicon.abbreviations import ABBREVIATIONS, AMBIGUOUS, LEADING, word_set
 from framewire.lexicon.memo import Memo
 
 _PREFIXES = (
@@ -33,19 +33,20 @@ _TOKEN = regex.compile(
     | (?:[\w-]{{1,63}}+\.){{1,5}} (?:{_DOMAINS}) \b (?:\.[a-z]{{2}}\b)? (?:/[\w/%=&?\#~+-]*+(?:\.\w++)?)?
     | [@\#] \p{{L}}\w*+
     | (?: \d-)? (?:\d{{3}}[-/])? \d{{3}}-\d{{4}} \b | \d{{5}}-\d{{4}} \b
-    | \d{{4}}-\d\d-\d\d \b | \d\d?-\d\d?-\d{{4}} \b
+    | \d{{4}}-\d\d-\d\d (?:T[\d:.]{{4,18}}\d (?:Z|[+-]\d\d:?\d\d)?)? \b | \d\d?-\d\d?-\d{{4}} \b
     | \d++ (?:[.,:/]\d++)*+ (?: (?=(?:{_MEASURES})\b | x\d | [ap]\.m\b) | (?<=0)['’]s\b | \w*+ )
     | (?<=\d) x (?=\d) | (?<=\d) (?:[cm]m) (?=x\d)
     | (?<![\w.]) \.\d++
     | (?<!\p{{L}}) ['’] (?:(?<!\d)\d\ds? | em | til | s | re | ve | ll | d | m) \b (?!['’])
-    | (?-i: (?:US|AU?|CA?|NZ|HK|S|R|NT) \$ | (?:Rs|Rp|RM|K?[Ss]hs?|USD|EUR|GBP) (?=\d) | [A-Z]{{1,3}} (?=\d{{1,3}}[.,]\d) )
+    | (?-i: (?:US|AU?|CA?|NZ|HK|S|R|NT) \$ | (?:Rs|Rp|RM|K?[Ss]hs?|USD|EUR|GBP) (?=\d))
+    | (?-i: [A-Z]{{1,3}} (?=\d{{1,3}}[.,]\d | \d{{1,3}}(?:bn|m)\b) )
     | (?:ph\.d|[mb]\.sc|\p{{L}}(?:\.\p{{L}}){{1,7}}) \b
     | (?-i: \p{{Lu}}{{1,3}} & \p{{Lu}}{{1,3}} ) \b
     | (?:uh-huh|uh-oh|mm-hmm|covid-19|w/o|[a-z]/[a-z]) \b
     | (?:(?:{_PREFIXES}) [-‐‑] (?=\w))?
       [\w--\p{{M}}] [\w\u00ad]*+ (?:['’`] \p{{L}}\w*+)*+ (?:-(?:esque|wise)\b | (?<=^\p{{L}}{{1,12}})-$)?
     | ^ (?-i: [:;=]-?[()DP] | \^_\^ ) $
-    | (?<=\w) \. (?=\.$ | [?!]) | \[\.\.\.\] | [.!?…]++ | -++ | \*++ | =++ | \+++ | ~++ | <++ | >++ | '' | `` | ‘’ | ’’
+    | [.!?…]++ | -++ | \*++ | =++ | \+++ | ~++ | <++ | >++ | '' | `` | ‘’ | ’’
     | \p{{Regional_Indicator}}{{1,2}}
     | . (?: [\p{{M}}\p{{Emoji_Modifier}}\p{{Cf}}--\u200d] | \u200d\p{{Extended_Pictographic}}? )*+
     """,
@@ -57,11 +58,11 @@ _INITIALS = regex.compile(r"\p{L}(?:\.\p{L})*")
 # Words that are typed or spoken as one, and where they divide.
 _FUSED = {
     word.replace("|", ""): [len(part) for part in word.split("|")]
-    for word in (
+    for word in word_set(
         "can|not gon|na wan|na got|ta out|ta lem|me gim|me du|n|no y'|all y’|all do|nt does|nt did|nt is|nt are|nt "
         "was|nt were|nt has|nt have|nt had|nt ca|nt wo|nt ai|nt could|nt would|nt should|nt i|m i|ve you|re you|ve "
-        "they|re that|s what|s there|s he|s she|s you|ll lot|ta"
-    ).split()
+        "they|re that|s what|s there|s he|s she|s you|ll lot|ta kind|a"
+    )
 }
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])
 _CLOSERS = frozenset("\"'’”)]»")
@@ -106,6 +107,8 @@ def _split_chunk(chunk: str, place: _Place) -> tuple[str, ...]:
         here = _Place.INSIDE if place is _Place.LAST and index < last else place
         if piece == "." and words and _keeps_stop(words[-1], here):
             words[-1] += piece
+        elif piece in ("..", ".?", ".!") and words and _keeps_stop(words[-1], _Place.UNKNOWN):
+            words[-1:] = words[-1] + ".", piece[1]
         else:
             words += _split_word(piece)
     return tuple(words)
