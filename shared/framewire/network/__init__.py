@@ -1,0 +1,1 @@
+"""The one small network that the parser and speech stages run."""
