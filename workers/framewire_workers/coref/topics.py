@@ -1,0 +1,135 @@
+"""The probability that a topic is the same as an earlier one: logistic regression over features of the pair."""
+
+import hashlib
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from framewire.model_files import load_model
+from framewire.settings import Settings
+
+MERGE_ABOVE = 0.6  # above a half, because a wrong merge is worse than a missed one
+MOST_CANDIDATES = 6
+
+# These wordings may point back at a topic that was named by another term.
+_POINTS_BACK = frozenset({"pronoun", "demonstrative", "definite", "verb"})
+_SMALL_WORDS = frozenset({"a", "an", "the", "of", "in", "on", "at", "to", "and"})
+_DISTANCES = ("same sentence", "next sentence", "near", "near")
+
+
+@dataclass(slots=True)
+class KnownTopic:
+    """What coreference knows of one reference to a topic, or of all the references that have been merged."""
+
+    type: str
+    term: str
+    semantic: str  # the glossary's dotted feature, or ""
+    wording: str
+    plural: bool
+    entity: str | None
+    sentence: int  # of the latest reference, counted from the document's start
+    section: str
+    exclusive: dict[str, str] = field(default_factory=dict)  # by `Property.field`, defaults included
+    facts: dict[str, list[str]] = field(default_factory=dict)  # by `Property.field`: values with evidence, and entities
+    properties: list[tuple[str, dict[str, str]]] = field(default_factory=list)
+
+
+def candidates(topic: KnownTopic, latest_first: Iterable[tuple[int, KnownTopic]]) -> list[tuple[int, KnownTopic]]:
+    """The nearest earlier topics that this one may be the same as, with their numbers."""
+    any_term = topic.wording in _POINTS_BACK
+    any_type = topic.wording == "pronoun"
+    term = topic.term
+    found = []
+    for number, earlier in latest_first:
+        if (any_term or earlier.term == term) and (any_type or earlier.type == topic.type):
+            if all(earlier.exclusive.get(name, value) == value for name, value in topic.exclusive.items()):
+                found.append((number, earlier))
+                if len(found) == MOST_CANDIDATES:
+                    break
+    return found
+
+
+def pair_features(topic: KnownTopic, earlier: KnownTopic, rank: int) -> list[str]:
+    """Features that end in `in NAME` belong to one domain; the others mean the same in all."""
+    wording, kinship = topic.wording, _kinship(topic, earlier)
+    gap = topic.sentence - earlier.sentence
+    distance = _DISTANCES[gap] if gap < len(_DISTANCES) else "far"
+    features = [
+        "bias",
+        wording,
+        kinship,
+        distance,
+        f"{wording}, {kinship}",
+        f"{wording}, {distance}",
+        f"{wording}, {'behind a nearer topic' if rank else 'nearest topic'}",
+        f"{kinship} in {topic.type}",
+        f"{wording} in {topic.type}",
+    ]
+    if topic.section != earlier.section:
+        features.append(f"other section, {kinship}")
+    if topic.plural != earlier.plural:
+        features.append("other number")
+    if topic.entity is not None and topic.entity == earlier.entity:
+        features.append("same entity")
+    for name, values in topic.facts.items():
+        if known := earlier.facts.get(name):
+            agreement = _agreement(values, known)
+            features += (f"a field {agreement}", f"{agreement} in {name}")
+    return features
+
+
+def is_general(feature: str) -> bool:
+    return " in " not in feature
+
+
+def _kinship(topic: KnownTopic, earlier: KnownTopic) -> str:
+    if topic.term == earlier.term:
+        return "same term"
+    new, old = topic.semantic, earlier.semantic
+    if not new or not old:
+        return "other term"
+    if old.startswith(f"{new}."):
+        return "broader class"
+    if new.startswith(f"{old}."):
+        return "narrower class"
+    return "same class" if new == old else "other class"
+
+
+def _agreement(values: list[str], known: list[str]) -> str:
+    if any(value in known for value in values):
+        return "agrees"
+    earlier_words = set(_content_words(known))
+    words = set(_content_words(values))
+    if words <= earlier_words or earlier_words <= words:
+        return "narrows"
+    return "conflicts" if words.isdisjoint(earlier_words) else "overlaps"
+
+
+def _content_words(values: list[str]) -> Iterator[str]:
+    return (word for value in values for word in value.split() if word not in _SMALL_WORDS)
+
+
+class TopicModel:
+    def __init__(self, weights: Mapping[str, float]) -> None:
+        self.weights = dict(weights)
+        self.fingerprint = hashlib.sha256(repr(sorted(self.weights.items())).encode()).hexdigest()[:12]
+        self.exclusive: frozenset[tuple[str, str]] = frozenset()
+        self.context_types: frozenset[str] = frozenset()
+        self.semantics: list[str] = []
+
+    def probability(self, topic: KnownTopic, earlier: KnownTopic, rank: int) -> float:
+        weight = self.weights.get
+        score = sum([weight(feature, 0.0) for feature in pair_features(topic, earlier, rank)])
+        return 0.5 + 0.5 * math.tanh(score / 2)
+
+    def choose(self, topic: KnownTopic, earlier_topics: list[tuple[int, KnownTopic]]) -> int | None:
+        """The number of the likeliest candidate, if it is likely enough."""
+        chosen, best = None, MERGE_ABOVE
+        for rank, (number, earlier) in enumerate(earlier_topics):
+            if (probability := self.probability(topic, earlier, rank)) > best:
+                chosen, best = number, probability
+        return chosen
+
+
+def load_topic_model(settings: Settings) -> TopicModel:
+    return TopicModel({})
