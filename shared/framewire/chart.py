@@ -140,19 +140,19 @@ def _score_arcs(
             leftward += dependents[other, feature] * heads[word, feature]
             rightward += dependents[word, feature] * heads[other, feature]
         distance = min(width, middle)
-        chart[slot, _ARC_LEFT, PAD + width] = fixed_point(leftward + bias[middle + distance] - root[other])
-        chart[slot, _ARC_RIGHT, PAD + width] = fixed_point(rightward + bias[middle - distance] - root[word])
+        chart[slot, _ARC_LEFT, PAD + width] = _fixed_point(leftward + bias[middle + distance] - root[other])
+        chart[slot, _ARC_RIGHT, PAD + width] = _fixed_point(rightward + bias[middle - distance] - root[word])
 
 
 @compiled
-def fixed_point(logit: float) -> int:
+def _fixed_point(logit: float) -> int:
     """A logit as the chart counts it. NaN counts as the worst."""
     return int(np.rint(UNIT * (min(logit, _STRONGEST_ARC) if logit > -_STRONGEST_ARC else -_STRONGEST_ARC)))
 
 
 @compiled
 def _apply_group_edge(chart: Ints, slot: int, before: int, goes_on: bool) -> None:
-    """Correct earlier columns, now that it is known whether the last word's group, with `before` more words, goes on."""
+    """Correct earlier columns, once it is known whether the last word's group (`before` words and itself) goes on."""
     if goes_on:  # no subtree ends inside another group
         for cell in range(PAD + before + 1, chart.shape[2]):
             chart[slot - 1, _RIGHT, cell] = _FORBIDDEN
@@ -194,7 +194,7 @@ def _trace_back(chart: Ints, offset: int, length: int, group_first: Ints, pendin
             continue
         crosses = group_first[offset + i] != group_first[offset + j]
         split, best = i, 4 * _FORBIDDEN
-        for k in range(i + (kind == _RIGHT), j + (kind == _RIGHT or kind == TREE)):
+        for k in range(i + (kind == _RIGHT), j + (kind in (_RIGHT, TREE))):
             before, after = PAD + k - i, PAD + j - k
             group = group_first[offset + k]
             if kind == TREE:
