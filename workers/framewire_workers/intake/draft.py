@@ -1,0 +1,93 @@
+"""An open document: turns the pieces that were accepted for it into numbered segments."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from framewire.cutting import cut_text, settled_length
+from framewire.document import Document
+from framewire.segment import Segment, Speech
+from framewire_workers.intake.turns import Floor, Rows, lay_out
+
+
+@dataclass(slots=True)
+class Draft:
+    id: str
+    generation: int
+    about: dict[str, Any]
+    opened: float
+    spoken: bool | None = None  # unknown until a piece has text or turns
+    seq: int = 0
+    offset: int = 0
+    incomplete: bool = False
+    awaits_flush: bool = False
+    section: str = ""
+    # Text waits for what follows it, so that segments are cut where they would be in the whole text.
+    held: str = ""
+    held_since: float = 0.0
+    floor: Floor = field(default_factory=Floor)
+
+    def takes(self, piece: Document) -> bool:
+        """A document is written or spoken throughout."""
+        return not (piece.text if self.spoken else piece.turns and self.spoken is not None)
+
+    def add(self, piece: Document, sent: float, longest_wait: float) -> list[Segment]:
+        segments = []
+        if piece.turns:
+            self.spoken = True
+            for text, speech in lay_out(piece.turns, self.floor, at_start=self.offset == 0):
+                segments.append(self._segment(text, sent, speech))
+                self.awaits_flush = True
+        elif piece.text:
+            self.spoken, self.awaits_flush = False, True
+            *ready, rest = cut_text(self.held + piece.text)
+            if ready or not self.held:
+                self.held_since = sent
+            elif sent - self.held_since >= longest_wait and (length := settled_length(rest)):
+                ready, rest, self.held_since = [rest[:length]], rest[length:], sent
+            self.held = rest
+            segments = [self._written_segment(text, sent) for text in ready]
+        return segments
+
+    def mark_gap(self, sent: float) -> list[Segment]:
+        """What comes next does not go on from what came before."""
+        self.incomplete, self.floor.is_held = True, False
+        return self.flush(sent)
+
+    def flush(self, sent: float) -> list[Segment]:
+        awaited, self.awaits_flush = self.awaits_flush, False
+        if self.spoken and awaited:
+            text, speech = Rows().finish()
+            speech.flush = True
+            return [self._segment(text, sent, speech)]
+        text, self.held = self.held, ""
+        return [self._written_segment(text, sent)] if text else []
+
+    def close(self, segments: list[Segment], sent: float) -> None:
+        """End the document with `segments`, which it has just given, or with one more."""
+        if self.spoken and not segments:
+            text, speech = Rows().finish()
+            segments.append(self._segment(text, sent, speech))
+        elif self.held or not segments:
+            segments.append(self._segment(self.held, sent))
+        segments[-1].final = True
+
+    def _written_segment(self, text: str, sent: float) -> Segment:
+        return self._segment(text, sent)
+
+    def _segment(self, text: str, sent: float, speech: Speech | None = None) -> Segment:
+        segment = Segment(
+            id=self.id,
+            text=text,
+            generation=self.generation,
+            seq=self.seq,
+            offset=self.offset,
+            final=False,
+            incomplete=self.incomplete,
+            received=sent,
+            section=self.section,
+            about=self.about,
+            speech=speech,
+        )
+        self.seq += 1
+        self.offset += len(text)
+        return segment

@@ -1,0 +1,289 @@
+"""Decides what each message is to its id: a new version, the next piece, a late piece, a repeat, or stale."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from framewire.cutting import cut_document
+from framewire.document import Document, Envelope
+from framewire.intake import GENERATIONS_PER_SECOND
+from framewire.segment import Segment
+from framewire.settings import Settings
+from framewire_workers.intake.draft import Draft
+from framewire_workers.intake.record import Record, Resend, extend_digest, is_last
+from framewire_workers.intake.register import Register
+
+MAX_RESEND_BYTES = 20_000_000
+EARLY_ROLL = 0.95  # from this share of `roll_after` on, a silence is taken as the place to roll over
+
+
+class IdLedger:
+    """See `framewire.intake.Ledger`. Every change to a record ends with `Register.put`."""
+
+    def __init__(self, settings: Settings, entries: Mapping[str, bytes], now: float) -> None:
+        self.drops: Counter[str] = Counter()
+        self._settings = settings
+        self._register = Register(entries, now)
+        self._now = self._sent = now
+        self._segments: list[Segment] = []
+
+    @property
+    def open_documents(self) -> int:
+        return len(self._register.opened)
+
+    def __contains__(self, document_id: str) -> bool:
+        return document_id in self._register
+
+    def changes(self) -> Mapping[str, bytes | None]:
+        return self._register.changes()
+
+    def receive(self, document: Document, now: float, sent: float, replay_of: int | None = None) -> list[Segment]:
+        segments = self._begin_step(now, sent)
+        record = self._register.get(document.id)
+        generation = int(sent * GENERATIONS_PER_SECOND)
+        if replay_of is not None:
+            # Dated as of its failure, it ranks below every version that has come since.
+            generation = replay_of + 1
+            if record and document.seq is None and record.generation > replay_of:
+                self.drops["superseded"] += 1
+                return segments
+            if (
+                record
+                and document.seq is not None
+                and (record.generation > generation or record.fill_gap(document.seq))
+            ):
+                self._keep_apart(document, f"piece-{document.seq}", generation)
+                return segments
+            if not record and self._may_have_forgotten(replay_of / GENERATIONS_PER_SECOND):
+                self._keep_apart(document, f"replay-{replay_of}", generation)
+                return segments
+        if record and _is_stale(document, record):
+            self.drops["stale"] += 1
+            return segments
+        if not record or _is_newer(document, record) or (replay_of is not None and document.seq is None):
+            record = self._new_version(document, record, generation)
+        for piece in cut_document(document):
+            record = self._take(piece, record)
+        self._put(record)
+        return segments
+
+    def reject(self, envelope: Envelope, now: float, sent: float) -> list[Segment]:
+        segments = self._begin_step(now, sent)
+        record = self._register.get(envelope.id)
+        seq = envelope.seq or 0
+        if record is None or (envelope.seq is not None and _is_newer(envelope, record)):
+            record = self._new_version(envelope, record, int(sent * GENERATIONS_PER_SECOND))
+        elif envelope.seq is None or seq <= record.last_seq or _is_stale(envelope, record):
+            return segments  # the result that stands is better than an empty one
+        record.add_gap(record.last_seq + 1, seq + 1)
+        record.last_seq, record.digest, record.in_pieces = seq, b"", envelope.seq is not None
+        segments += self._open(record).mark_gap(sent)
+        if envelope.final or envelope.seq is None:
+            self._close(record)
+        self._put(record)
+        return segments
+
+    def reject_unreadable(self, document_id: str, now: float, sent: float) -> None:
+        self._begin_step(now, sent)
+        record = self._register.get(document_id) or Record(document_id, int(sent * GENERATIONS_PER_SECOND))
+        if record.draft or not record.parts:
+            record.in_pieces = True
+            self._open(record).incomplete = True
+            self._put(record)
+
+    def is_due(self, now: float) -> bool:
+        return self._next_due(now) is not None
+
+    def tick(self, now: float) -> list[Segment]:
+        segments = self._begin_step(now, now)
+        while due := self._next_due(now):
+            action, document_id = due
+            if action == "forget":
+                self._register.forget(document_id)
+                continue
+            record = self._register.active[document_id]
+            draft = record.draft
+            if action == "close":
+                record = self._abandon(record)
+            elif draft and action == "flush" and now - draft.opened < EARLY_ROLL * self._settings.roll_after:
+                segments += draft.flush(now)
+            else:
+                self._close(record)
+            self._register.put(record)
+        return segments
+
+    def close_all(self, now: float) -> list[Segment]:
+        segments = self._begin_step(now, now)
+        for record in list(self._register.active.values()):
+            self._register.put(self._abandon(record))
+        return segments
+
+    def _begin_step(self, now: float, sent: float) -> list[Segment]:
+        self._now, self._sent, self._segments = now, sent, []
+        return self._segments
+
+    def _put(self, record: Record) -> None:
+        record.closed = self._now
+        self._register.put(record, heard=self._now)
+
+    def _next_due(self, now: float) -> tuple[str, str] | None:
+        register, settings = self._register, self._settings
+        for action, queue, wait in (
+            ("close", register.heard, settings.close_after),
+            ("roll", register.opened, settings.roll_after),
+            ("flush", register.unflushed, settings.flush_after),
+            ("forget", register.closed_whole, settings.remember_for),
+            ("forget", register.closed_pieces, settings.remember_for),
+        ):
+            if (document_id := queue.first_before(now - wait)) is not None:
+                return action, document_id
+        return None
+
+    def _may_have_forgotten(self, time: float) -> bool:
+        return time < max(self._now - self._settings.remember_for, self._register.forgotten_before())
+
+    def _take(self, piece: Document, record: Record) -> Record:
+        seq = piece.seq or 0
+        if piece.status == "canceled":
+            return self._cancel(piece, record)
+        if record.resend and (seq == 0 or seq == record.last_seq + 1):
+            record = self._settle_resend(record)
+        if record.resend or (seq == 0 and record.parts):
+            return self._compare(piece, record)
+        if seq > record.last_seq:
+            self._append(piece, record)
+        elif record.fill_gap(seq):
+            self._keep_apart(piece, f"piece-{seq}", record.generation)
+        else:
+            self.drops["repeat"] += 1
+        return record
+
+    def _compare(self, piece: Document, record: Record) -> Record:
+        """The id has begun again: with the same content, or with other?"""
+        seq = piece.seq or 0
+        resend = record.resend = record.resend or Resend()
+        if seq <= resend.last_seq:
+            self.drops["repeat"] += 1
+            return record
+        resend.last_seq, resend.digest = seq, extend_digest(resend.digest, piece)
+        known = record.digest_after(seq)
+        resend.matches = known == resend.digest
+        undecided = known is None and not is_last(piece) and resend.size < MAX_RESEND_BYTES
+        if seq < record.last_seq and (resend.matches or undecided):
+            resend.size += self._register.hold(resend.count, piece)
+            resend.count += 1
+            return record
+        return self._settle_resend(record, piece)
+
+    def _settle_resend(self, record: Record, *last: Document) -> Record:
+        resend, record.resend = record.resend, None
+        if resend is None:
+            return record
+        pieces = [*self._register.release(record.id, resend.count), *last]
+        if resend.matches:
+            self.drops["repeat"] += 1
+            return record
+        if not last and len(pieces) == 1 and record.fill_gap(0):
+            self._keep_apart(pieces[0], "piece-0", record.generation)
+            return record
+        record = self._new_version(pieces[0], record, int(self._sent * GENERATIONS_PER_SECOND))
+        for piece in pieces:
+            self._append(piece, record)
+        return record
+
+    def _new_version(self, first: Envelope, old: Record | None, generation: int) -> Record:
+        record = Record(first.id, generation, first.revision)
+        if old:
+            if old.resend:
+                self._register.release(old.id, old.resend.count)
+            self._close(old, incomplete=True)
+            record.generation = max(generation, old.generation + 1)
+            record.revision = old.revision if first.revision is None else first.revision
+            record.spoken, record.most_parts = old.spoken, max(old.parts, old.most_parts)
+        if first.revision is not None:
+            record.about = {"revision": first.revision}
+        return record
+
+    def _append(self, piece: Document, record: Record) -> None:
+        seq = piece.seq or 0
+        after_gap = seq > record.last_seq + 1
+        if after_gap:
+            record.add_gap(record.last_seq + 1, seq)
+        record.in_pieces = piece.seq is not None
+        record.note(seq, extend_digest(record.digest, piece))
+        record.about = _about(piece, record.about)
+        if record.draft and not record.draft.takes(piece):
+            self._close(record)
+        if record.parts and not (record.draft or piece.text or piece.turns):
+            return  # a bare `final` for a document that has been closed
+        draft = self._open(record)
+        draft.about = draft.about | {name: value for name, value in record.about.items() if name != "follows"}
+        if after_gap:
+            self._segments += draft.mark_gap(self._sent)
+        segments = draft.add(piece, self._sent, self._settings.flush_after)
+        if is_last(piece):
+            self._close(record, segments)
+            record.about = {}
+        else:
+            self._segments += segments
+
+    def _cancel(self, notice: Document, record: Record) -> Record:
+        if record.canceled:
+            self.drops["repeat"] += 1
+            return record
+        if record.parts:
+            record = self._new_version(notice, record, int(self._sent * GENERATIONS_PER_SECOND))
+        record.canceled, record.about = True, _about(notice, record.about) | {"status": "canceled"}
+        for _ in range(max(record.most_parts, 1)):
+            # It goes the way that the story went, so that it cannot overtake it.
+            self._open(record).spoken = record.spoken
+            self._close(record)
+        record.note(0, b"")
+        record.about = {}
+        return record
+
+    def _keep_apart(self, piece: Document, suffix: str, generation: int) -> None:
+        """Give a piece that has missed its place a linked document of its own."""
+        alone = {"id": f"{piece.id}#{suffix}", "follows": piece.id, "seq": None}
+        self._append(piece.model_copy(update=alone), Record(f"{piece.id}#{suffix}", generation))
+
+    def _open(self, record: Record) -> Draft:
+        if record.draft is None:
+            about = record.about | ({"follows": record.part_id(record.parts)} if record.parts else {})
+            record.parts += 1
+            record.draft = Draft(record.part_id(record.parts), record.generation, about, opened=self._now)
+            record.draft.floor.speaker = record.speaker
+        return record.draft
+
+    def _close(self, record: Record, last: list[Segment] | None = None, incomplete: bool = False) -> None:
+        if draft := record.draft:
+            last = last or []
+            draft.incomplete |= incomplete
+            draft.close(last, self._sent)
+            self._segments += last
+            record.draft, record.closed = None, self._now
+            record.spoken, record.speaker = draft.spoken, draft.floor.speaker
+
+    def _abandon(self, record: Record) -> Record:
+        """No more is expected, though the last piece has not come."""
+        record = self._settle_resend(record)
+        self._close(record, incomplete=True)
+        return record
+
+
+def _about(piece: Document, about: dict[str, object]) -> dict[str, object]:
+    given = {"meta": piece.meta or None, "revision": piece.revision, "follows": piece.follows}
+    return about | {name: value for name, value in given.items() if value is not None}
+
+
+def _is_newer(envelope: Envelope, record: Record) -> bool:
+    if envelope.revision is None or envelope.revision == record.revision:
+        return False
+    # The pieces after the first need not repeat its revision, and may be the first to give one.
+    return record.revision is not None or not envelope.seq
+
+
+def _is_stale(envelope: Envelope, record: Record) -> bool:
+    """A withdrawn story comes back only with a higher revision."""
+    if envelope.revision is None or record.revision is None:
+        return False
+    return envelope.revision < record.revision + record.canceled
