@@ -1,0 +1,268 @@
+"""The frame definition: frame types, their properties and their fields, read from and written as `frames.txt`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from framewire.domain.files import VERSION_LINE, Mistake, Source, comma_list
+
+PHRASE, TERM = "phrase", "term"
+MAIN_FIELD = "value"
+FROM_TOPIC = "topic"
+_PLAIN_NAME = r"\w[\w-]*"
+_LOOSE_NAME = r"\w[\w./+-]*"
+
+
+class Learning(BaseModel):
+    """The learner's settings."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    tolerance: float = Field(0.05, ge=0, lt=1, description="The share of a rule's firings that may be errors.")
+    cover: int = Field(1, ge=1, description="Drop rules that cover fewer examples than this.")
+    beam: int = Field(5, ge=1, le=100, description="The width of the search for a rule.")
+    tuning: float = Field(0, ge=0, le=0.5, description="The share of the documents that is held out to prune rules.")
+
+
+@dataclass(frozen=True)
+class FieldType:
+    """`values` are in order of precedence, and may include PHRASE or TERM."""
+
+    property: str
+    name: str
+    values: tuple[str, ...] = (PHRASE,)
+    default: str | None = None
+    on: str | None = None  # the field whose phrase this one describes
+    copied_from: tuple[str, ...] = ()  # FROM_TOPIC, or a field and the keys into its normal form
+    exclusive: bool = False  # frames that differ in it never merge
+
+    @cached_property
+    def relation(self) -> str:
+        return f"{self.property}-{self.name}"
+
+    @cached_property
+    def tag(self) -> str:
+        return f"{self.property}.{self.name}"
+
+    @cached_property
+    def choices(self) -> tuple[str | None, ...]:
+        """What a relation's value can be, in order of precedence. None stands for the phrase."""
+        return tuple(None if value in (PHRASE, TERM) else value for value in self.values)
+
+
+@dataclass
+class PropertyType:
+    name: str
+    fields: dict[str, FieldType] = field(default_factory=dict)
+    once: bool = False
+
+    @property
+    def first(self) -> FieldType:
+        return next(iter(self.fields.values()))
+
+    @property
+    def repeats(self) -> bool:
+        return not self.once and self.first.default is None
+
+
+@dataclass
+class FrameType:
+    name: str
+    properties: dict[str, PropertyType] = field(default_factory=dict)
+    heading: bool = False
+    only_in: tuple[str, ...] = ()
+    never_in: tuple[str, ...] = ()
+
+    def fields(self) -> Iterator[FieldType]:
+        for property_type in self.properties.values():
+            yield from property_type.fields.values()
+
+    def occurs_in(self, section: str, *, is_title: bool) -> bool:
+        """Whether it is looked for in a sentence. `is_title`: the sentence is a heading or the segment's first."""
+        words = f" {_section_words(section)} "
+        if any(f" {name} " in words for name in self.never_in):
+            return False
+        if any(f" {name} " in words for name in self.only_in):
+            return True
+        return is_title if self.heading else not self.only_in
+
+
+@dataclass
+class Definition:
+    frames: dict[str, FrameType] = field(default_factory=dict)
+    learning: Learning = field(default_factory=Learning)
+
+    @cached_property
+    def fields(self) -> dict[str, FieldType]:
+        """By `Property.field`, each after the field that it is `on`."""
+        every = {field_type.tag: field_type for frame in self.frames.values() for field_type in frame.fields()}
+        return dict(sorted(every.items(), key=lambda item: item[1].on is not None))
+
+    def frames_with(self, field_type: FieldType) -> list[FrameType]:
+        return [frame for frame in self.frames.values() if field_type in frame.fields()]
+
+
+def check_name(name: str, what: str, *, dotted: bool = False) -> str:
+    if not re.fullmatch(_LOOSE_NAME if dotted else _PLAIN_NAME, name):
+        raise Mistake(f"{name!r} cannot name a {what}: use letters, digits and _, without spaces")
+    return name
+
+
+def _section_words(heading: str) -> str:
+    return " ".join(re.findall(r"\w+", heading.lower()))
+
+
+@dataclass
+class _Line:
+    number: int
+    indent: int
+    text: str
+    below: list["_Line"] = field(default_factory=list)
+
+
+def _outline(source: Source) -> list[_Line]:
+    open_lines = [_Line(0, -1, "")]
+    for number, raw in source.lines():
+        text = raw.split(" #")[0].expandtabs(4)
+        line = _Line(number, len(text) - len(text.lstrip()), text.strip())
+        while open_lines[-1].indent >= line.indent:
+            open_lines.pop()
+        open_lines[-1].below.append(line)
+        open_lines.append(line)
+    return open_lines[0].below
+
+
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._groups: dict[str, FrameType] = {}
+        self._fields: dict[str, tuple[FieldType, int]] = {}
+        self._definition = Definition()
+
+    def read(self) -> Definition:
+        # Shared groups first, so that they may stand anywhere in the file.
+        for line in sorted(_outline(self._source), key=lambda line: not line.text.startswith("shared")):
+            with self._source.at(line.number):
+                if line.text.startswith("learning:"):
+                    self._definition.learning = _learning(_leaf(line).removeprefix("learning:"))
+                else:
+                    self._frame(line)
+        if not self._definition.frames:
+            with self._source.at(1):
+                raise Mistake("no frame type is defined: add a line such as `frame Attack`")
+        return self._definition
+
+    def _frame(self, line: _Line) -> None:
+        match = re.fullmatch(r"(frame|heading|shared)\s+(.+?)(?:,?\s+with\s+(.+))?:?", line.text)
+        if not match:
+            raise Mistake(f"expected `frame`, `heading`, `shared` or `learning:` at the margin, not {line.text!r}")
+        frame = FrameType(check_name(match[2], "frame type", dotted=True), heading=match[1] == "heading")
+        home = self._groups if match[1] == "shared" else self._definition.frames
+        if frame.name in home:
+            raise Mistake(f"{frame.name} is defined twice")
+        for inner in line.below:
+            with self._source.at(inner.number):
+                if sections := re.fullmatch(r"(only|never) in:(.*)", inner.text):
+                    _leaf(inner)
+                    names = tuple(map(_section_words, comma_list(sections[2])))
+                    frame.only_in += names if sections[1] == "only" else ()
+                    frame.never_in += names if sections[1] == "never" else ()
+                else:
+                    _add_property(frame, self._property(inner))
+        for name in (match[3] or "").replace(",", " ").split():
+            if name not in self._groups:
+                raise Mistake(f"there is no `shared {name}`")
+            frame.only_in += self._groups[name].only_in
+            frame.never_in += self._groups[name].never_in
+            for property_type in self._groups[name].properties.values():
+                _add_property(frame, property_type)
+        home[frame.name] = frame
+
+    def _property(self, line: _Line) -> PropertyType:
+        name, *options = comma_list(line.text.removesuffix(":")) or [""]
+        if ":" in name:
+            raise Mistake("a field goes on a line of its own, indented under its property")
+        if options not in ([], ["once"]):
+            raise Mistake(f"a property takes only `once`, not {', '.join(options)!r}")
+        property_type = PropertyType(check_name(name, "property"), once=bool(options))
+        for inner in line.below or [_Line(line.number, 0, f"{MAIN_FIELD}: {PHRASE}")]:
+            with self._source.at(inner.number):
+                field_type = _field(property_type, _leaf(inner))
+                earlier, number = self._fields.setdefault(field_type.tag, (field_type, inner.number))
+                if earlier != field_type:
+                    raise Mistake(f"{field_type.tag} is defined differently on line {number}")
+                property_type.fields[field_type.name] = field_type
+        return property_type
+
+
+def _leaf(line: _Line) -> str:
+    if line.below:
+        raise Mistake(f"nothing can be indented under this line, but line {line.below[0].number} is")
+    return line.text
+
+
+def _add_property(frame: FrameType, property_type: PropertyType) -> None:
+    if frame.properties.setdefault(property_type.name, property_type) is not property_type:
+        raise Mistake(f"{frame.name} has the property {property_type.name} twice")
+
+
+def _field(owner: PropertyType, text: str) -> FieldType:
+    name, colon, rest = text.partition(":")
+    if not colon or not comma_list(rest):
+        raise Mistake(f"expected a field, such as `{MAIN_FIELD}: {PHRASE}` or `{MAIN_FIELD}: YES NO`, not {text!r}")
+    name = check_name(name.strip(), "field")
+    if name in owner.fields:
+        raise Mistake(f"{owner.name} has the field {name} twice")
+    listed, *clauses = comma_list(rest)
+    values = tuple(check_name(value, "value", dotted=True) for value in listed.split())
+    if len({PHRASE if value == TERM else value for value in values}) < len(values):
+        raise Mistake(f"a value is listed twice ({PHRASE} and {TERM} count as one)")
+    options: dict[str, str] = {}
+    for clause in clauses:
+        if not (match := re.fullmatch(r"(default|on|from)\s+(\S+)|exclusive", clause)):
+            raise Mistake(f"{clause!r} is not `default`, `on`, `from` or `exclusive`; spaces separate the values")
+        options[match[1] or clause] = match[2]
+    default, on = options.get("default"), options.get("on")
+    copied_from = tuple(options["from"].split(".")) if "from" in options else ()
+    if default is not None and (default not in values or default in (PHRASE, TERM)):
+        raise Mistake(f"the default {default} is not one of the field's set values")
+    for other in (on, copied_from[0] if copied_from and copied_from != (FROM_TOPIC,) else None):
+        if other is not None and (other not in owner.fields or owner.fields[other].on):
+            raise Mistake(f"{other} must be an earlier field of {owner.name}, and not itself `on` another")
+    return FieldType(owner.name, name, values, default, on, copied_from, "exclusive" in options)
+
+
+def _learning(text: str) -> Learning:
+    try:
+        return Learning.model_validate({item.split()[0]: "".join(item.split()[1:]) for item in comma_list(text)})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise Mistake(f"{problem['loc'][0]}: {problem['msg']} (settings: {', '.join(Learning.model_fields)})") from None
+
+
+def parse_definition(source: Source) -> Definition:
+    return _Reader(source).read()
+
+
+def format_definition(definition: Definition) -> str:
+    """Shared groups are written out in each frame type."""
+    settings = ", ".join(f"{name} {value:g}" for name, value in definition.learning)
+    lines = [VERSION_LINE, f"learning: {settings}"]
+    for frame in definition.frames.values():
+        lines += ["", f"{'heading' if frame.heading else 'frame'} {frame.name}"]
+        for keyword, sections in (("only", frame.only_in), ("never", frame.never_in)):
+            lines += [f"  {keyword} in: {', '.join(sections)}"] if sections else []
+        for name, property_type in frame.properties.items():
+            lines.append(f"  {name}, once" if property_type.once else f"  {name}")
+            if list(property_type.fields.values()) != [FieldType(name, MAIN_FIELD)]:
+                lines += map(_format_field, property_type.fields.values())
+    return "\n".join(lines) + "\n"
+
+
+def _format_field(field_type: FieldType) -> str:
+    options = {"default": field_type.default, "on": field_type.on, "from": ".".join(field_type.copied_from)}
+    clauses = [" ".join(field_type.values), *(f"{name} {value}" for name, value in options.items() if value)]
+    return f"    {field_type.name}: {', '.join(clauses + ['exclusive'] * field_type.exclusive)}"
