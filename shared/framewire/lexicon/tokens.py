@@ -23,7 +23,7 @@ _PREFIXES = (
 _DOMAINS = "com|org|net|edu|gov|govt|mil|info|io|uk|ca|au|nz|de|fr|ru|cn|tv|html?|pdf|docx?|xlsx?|txt|jpg|png|gif"
 _MEASURES = (
     "[ap]m|[kcm]m|[km]g|ml|cc|[kmg]b|[kmg]hz|[kmg]w|kwh|mph|kph|lbs?|oz|ft|mi|ha|hrs?|mins?|yrs?|bn|mn|mln|bln|tn|pc"
-    "|k|m|g|million|billion|years?|months?|weeks?|days?|hours?|minutes"
+    "|(?-i:k|m|g)|million|billion|years?|months?|weeks?|days?|hours?|minutes"
 )
 # A repeat that can fail later on is bounded, which keeps the scan linear whatever the chunk holds.
 _TOKEN = regex.compile(
@@ -34,6 +34,7 @@ _TOKEN = regex.compile(
     | [@\#] \p{{L}}\w*+
     | (?: \d-)? (?:\d{{3}}[-/])? \d{{3}}-\d{{4}} \b | \d{{5}}-\d{{4}} \b
     | \d{{4}}-\d\d-\d\d (?:T[\d:.]{{4,18}}\d (?:Z|[+-]\d\d:?\d\d)?)? \b | \d\d?-\d\d?-\d{{4}} \b
+    | (?<=[$£€]) \d[\d.,]{{0,9}} (?=[kmb]\b)
     | \d++ (?:[.,:/]\d++)*+ (?: (?=(?:{_MEASURES})\b | x\d | [ap]\.m\b) | (?<=0)['’]s\b | \w*+ )
     | (?<=\d) x (?=\d) | (?<=\d) (?:[cm]m) (?=x\d)
     | (?<![\w.]) \.\d++
@@ -61,7 +62,7 @@ _FUSED = {
     for word in word_set(
         "can|not gon|na wan|na got|ta out|ta lem|me gim|me du|n|no y'|all y’|all do|nt does|nt did|nt is|nt are|nt "
         "was|nt were|nt has|nt have|nt had|nt ca|nt wo|nt ai|nt could|nt would|nt should|nt i|m i|ve you|re you|ve "
-        "they|re that|s what|s there|s he|s she|s you|ll lot|ta kind|a"
+        "they|re that|s what|s there|s he|s she|s you|ll lot|ta"
     )
 }
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])

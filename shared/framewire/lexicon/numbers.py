@@ -1,0 +1,144 @@
+"""Numbers in digits or words.
+
+The readers here and in `amounts` and `dates` take one sentence's lower-cased words, followed by `PADDING`, and a
+position. Each looks at a bounded number of words, and gives None where what it reads does not start there.
+"""
+
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+# Lets a reader look a few words past either end of the sentence without checking.
+PADDING = [""] * 8
+
+
+def _numbered(words: str, first: int, step: int = 1) -> dict[str, int]:
+    return {word: first + step * index for index, word in enumerate(words.split())}
+
+
+DIGITS = _numbered("zero one two three four five six seven eight nine", 0)
+_TEENS = _numbered("ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen", 10)
+_TENS = _numbered("twenty thirty forty fifty sixty seventy eighty ninety", 20, 10)
+CARDINALS = DIGITS | _TEENS | _TENS
+ORDINALS = {"thirtieth": 30} | _numbered(
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
+    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth",
+    1,
+)
+SCALES = {
+    "dozen": 12, "thousand": 10**3, "lakh": 10**5, "lakhs": 10**5, "million": 10**6, "mn": 10**6, "mln": 10**6,
+    "crore": 10**7, "crores": 10**7, "billion": 10**9, "bn": 10**9, "bln": 10**9, "trillion": 10**12, "tn": 10**12,
+}  # fmt: skip
+_DECIMALS = DIGITS | {"oh": 0, "o": 0}
+_FIGURE = re.compile(r"(?:\d{1,15}|\d{1,3}(?:,\d\d){0,4}(?:,\d{3}){1,4})(?:\.\d{1,12})?|\.\d{1,12}", re.ASCII)
+_FRACTIONS = {
+    **{f"{top}/{bottom}": Decimal(top) / bottom for bottom in (2, 4, 8, 16) for top in range(1, bottom, 2)},
+    "¼": Decimal("0.25"), "½": Decimal("0.5"), "¾": Decimal("0.75"),
+}  # fmt: skip
+_HALF = Decimal("0.5")
+
+
+class Number(NamedTuple):
+    value: Decimal
+    stop: int
+    scale: int = 1  # of a closing "million" or the like, which the lower end of a range may share
+
+
+class Count(NamedTuple):
+    value: int
+    stop: int
+
+
+def opens_number(word: str) -> bool:
+    return word in CARDINALS or word in _FRACTIONS or word in ("hundred", "half") or bool(_FIGURE.fullmatch(word))
+
+
+def plain(value: Decimal) -> int | float:
+    """As JSON and msgpack can hold it."""
+    return int(value) if value == value.to_integral_value() and abs(value) < 2**53 else float(value)
+
+
+def read_number(words: list[str], at: int) -> Number | None:
+    """Such as "3.5 million", "two and a half" or "five hundred and twenty one thousand"."""
+    if words[at] == "half" and words[at + 1] == "a" and (scale := SCALES.get(words[at + 2])):
+        return Number(_HALF * scale, at + 3, scale)
+    number = _read_scaled(words, at)
+    while number and number.scale > 12 and not words[at][0].isdigit():
+        joined = words[number.stop] == "and"
+        rest = _read_scaled(words, number.stop + joined) if words[number.stop + joined] in CARDINALS else None
+        # After millions, a bare small number is more often the start of something else: "ten million two years ago".
+        if not rest or rest.value >= number.scale or (rest.value < 100 and number.scale > 1000):
+            break
+        number = Number(number.value + rest.value, rest.stop, rest.scale)
+    return number
+
+
+def read_below_hundred(words: list[str], at: int, last: dict[str, int] = CARDINALS) -> Count | None:
+    """A number in words whose last word is one of `last`: cardinals, or else ordinals."""
+    if tens := _TENS.get(words[at]):
+        second = at + 1 + (words[at + 1] == "-")
+        if 0 < (ones := last.get(words[second], 0)) < 10:
+            return Count(tens + ones, second + 1)
+    return Count(last[words[at]], at + 1) if words[at] in last else None
+
+
+def read_two_digits(words: list[str], at: int) -> Count | None:
+    """The second half of a spoken year or time: "oh five", "nineteen", "forty five"."""
+    if words[at] in ("oh", "o") and words[at + 1] in DIGITS:
+        return Count(DIGITS[words[at + 1]], at + 2)
+    return None if words[at] in DIGITS else read_below_hundred(words, at)
+
+
+def _read_scaled(words: list[str], at: int) -> Number | None:
+    if not (number := _read_figure(words, at) or _read_spelled(words, at)):
+        return None
+    value, stop, _ = number
+    if words[stop : stop + 3] == ["and", "a", "half"]:
+        value, stop = value + _HALF, stop + 3
+    hyphen = words[stop] == "-"
+    if scale := SCALES.get(words[stop + hyphen]):
+        return Number(value * scale, stop + hyphen + 1, scale)
+    return Number(value, stop)
+
+
+def _read_figure(words: list[str], at: int) -> Number | None:
+    if words[at] in _FRACTIONS:
+        return Number(_FRACTIONS[words[at]], at + 1)
+    if not _FIGURE.fullmatch(words[at]):
+        return None
+    value = Decimal(words[at].replace(",", ""))
+    if words[at + 1] in _FRACTIONS:
+        return Number(value + _FRACTIONS[words[at + 1]], at + 2)
+    return Number(value * 100, at + 2) if words[at + 1] == "hundred" else Number(value, at + 1)
+
+
+def _read_spelled(words: list[str], at: int) -> Number | None:
+    if words[at] == "a" and (words[at + 1] == "hundred" or words[at + 1] in SCALES):
+        value, stop = 1, at + 1
+    elif words[at] == "hundred" and words[at - 1] not in ("few", "several", "couple", "many", "of", "per"):
+        value, stop = 1, at
+    elif words[at] == "point" and words[at + 1] in _DECIMALS:
+        value, stop = 0, at
+    elif count := read_below_hundred(words, at):
+        value, stop = count
+    else:
+        return None
+    if words[stop] == "hundred":
+        value, stop = value * 100, stop + 1
+        rest = read_below_hundred(words, stop + (words[stop] == "and"))
+        if rest and words[rest.stop] != "hundred":
+            value, stop = value + rest.value, rest.stop
+    decimals, stop = _read_decimals(words, stop)
+    return Number(Decimal(f"{value}.{decimals}"), stop)
+
+
+def _read_decimals(words: list[str], at: int) -> tuple[str, int]:
+    if words[at] != "point":
+        return "", at
+    stop = at + 1
+    while stop < at + 7 and words[stop] in _DECIMALS:
+        stop += 1
+    if stop > at + 1:
+        return "".join(str(_DECIMALS[word]) for word in words[at + 1 : stop]), stop
+    pair = read_below_hundred(words, stop)
+    return (str(pair.value), pair.stop) if pair else ("", at)

@@ -1,0 +1,164 @@
+"""Completes a relative or partial date from the date of its story. What stays ambiguous gets no `date`."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from enum import IntEnum
+from typing import Any
+
+from framewire.lexicon.abbreviations import word_set
+from framewire.lexicon.dates import WEEKDAYS, iso_date
+from framewire.segment import Unit
+
+_REACH = 25  # words on either side that may tell the tense
+_NEARBY = timedelta(days=45)  # a day this close to the story is meant, whatever the tense
+_FUTURE = word_set("will 'll ’ll wo shall would upcoming forthcoming gon")
+_FUTURE_AFTER_IS = word_set("to due set scheduled expected slated planned going")
+_PRESENT = word_set("is are am 's 're 'm ’s ’re ’m")
+_REPORTING = word_set("said told announced reported confirmed added stated warned wrote claimed")
+_PAST = word_set(
+    "was were had did began became broke brought came caught chose drew drove fell fled flew fought found gave got "
+    "held kept left led lost made met paid ran rose sank saw sent shot sold spent spoke stood struck swept threw took "
+    "went withdrew won"
+)
+_DOUBT = word_set(
+    "could should may might must can if due scheduled expected slated planned plans plan postponed delayed "
+    "adjourned rescheduled ahead begins starts resumes opens ends expires takes"
+)
+_DETERMINERS = word_set("the a an his her its their our this that")
+_BEFORE_ADJECTIVE = _DETERMINERS | {"be", "being", "of"}
+
+
+class Tense(IntEnum):
+    PAST = -1
+    UNKNOWN = 0
+    FUTURE = 1
+
+
+def story_date(about: Mapping[str, Any]) -> date | None:
+    """The day of `meta.date`, in the story's own time zone, if that is ISO 8601."""
+    try:
+        return datetime.fromisoformat(about["meta"]["date"].strip()).date()
+    except (KeyError, TypeError, AttributeError, ValueError):
+        return None
+
+
+def resolve_dates(units: Iterable[Unit], words: list[str], today: date) -> None:
+    """Add `date` where it can be known. `words` are one sentence's, as the readers take them, and hold the units."""
+    dates = [unit for unit in units if unit.kind == "date"]
+    # In "Born in 1950, he left on May 5", May is not this year's.
+    elsewhen = any(unit.normal.get("year", today.year) != today.year for unit in dates)
+    for unit in dates:
+        parts = unit.normal
+        if "year" not in parts and not (elsewhen and "offset" not in parts and "month" in parts):
+            with suppress(OverflowError, ValueError):  # beyond the calendar's years
+                if resolved := resolve_date(parts, today, _tense(words, unit)):
+                    parts["date"] = resolved
+
+
+def resolve_date(parts: Mapping[str, Any], today: date, tense: Tense) -> str | None:
+    """The ISO 8601 day, week, month or year that a date's normal form means when it is said on `today`."""
+    if "offset" in parts:
+        return _from_offset(parts, today)
+    if "day" in parts:
+        day = _day_of_month(parts, today, tense)
+    elif "weekday" in parts:
+        day = _day_of_week(parts, today, tense)
+    else:
+        return _month(parts, today, tense)
+    return day.isoformat() if day else None
+
+
+def _from_offset(parts: Mapping[str, Any], today: date) -> str:
+    offset, unit = parts["offset"], parts["unit"]
+    if unit == "day":
+        return (today + timedelta(days=offset)).isoformat()
+    if unit == "week":
+        year, week, _ = (today + timedelta(weeks=offset)).isocalendar()
+        if "weekday" in parts:
+            return date.fromisocalendar(year, week, _weekday(parts) + 1).isoformat()
+        return f"{year:04}-W{week:02}"
+    year, month = divmod(today.year * 12 + today.month - 1 + offset * (12 if unit == "year" else 1), 12)
+    day = date(year, parts.get("month", month + 1), 1).isoformat()
+    return day[:4] if unit == "year" and "month" not in parts else day[:7]
+
+
+def _weekday(parts: Mapping[str, Any]) -> int:
+    return WEEKDAYS.index(parts["weekday"].lower())
+
+
+def _day_of_week(parts: Mapping[str, Any], today: date, tense: Tense) -> date | None:
+    ahead = (_weekday(parts) - today.weekday()) % 7
+    behind = -ahead % 7
+    if parts.get("shift") == "last":
+        # Said on a Saturday, "last Friday" may be yesterday or the week before.
+        return None if behind == 1 else today - timedelta(days=behind or 7)
+    if parts.get("shift") == "next":
+        # Said on a Monday, "next Friday" may be in this week or the next.
+        return None if _weekday(parts) > today.weekday() else today + timedelta(days=ahead or 7)
+    if tense is Tense.UNKNOWN:
+        return None if ahead else today
+    return today + timedelta(days=ahead if tense is Tense.FUTURE else -behind)
+
+
+def _day_of_month(parts: Mapping[str, Any], today: date, tense: Tense) -> date | None:
+    days = []
+    for year in range(today.year - 1, today.year + 2):
+        with suppress(ValueError):  # 29 February
+            days.append(date(year, parts["month"], parts["day"]))
+    if "weekday" in parts:
+        return next((day for day in days if day.weekday() == _weekday(parts)), None)
+    days.sort(key=lambda day: abs(day - today))
+    if days and abs(days[0] - today) <= _NEARBY:
+        return None if (days[0] - today).days * tense < -1 else days[0]
+    return next((day for day in days if (day - today).days * tense > 0), None)
+
+
+def _month(parts: Mapping[str, Any], today: date, tense: Tense) -> str | None:
+    shift = parts.get("shift")
+    direction = -1 if shift == "last" else 1 if shift == "next" else tense
+    ahead = parts["month"] - today.month
+    if not direction and ahead and shift != "this":
+        return None
+    another_year = ahead * direction < 0 or (not ahead and shift in ("last", "next"))
+    return iso_date({"year": today.year + direction * another_year, "month": parts["month"]})
+
+
+def _tense(words: list[str], unit: Unit) -> Tense:
+    """From the nearest verb before the date that shows one, or for a date that opens its sentence, the first after."""
+    before = words[unit.first - 1 - (words[unit.first - 1] == "on")]
+    if before == "since":
+        return Tense.PAST
+    opening = max(unit.first - _REACH, 0)
+    for at in range(unit.first - 1, opening - 1, -1):
+        tense = _tense_of_word(words, at)
+        if tense is Tense.PAST:
+            # "Was held until Friday", "was booked for Friday": the day may be yet to come.
+            still_open = before in ("until", "till", "for", "by", "to", "before", "from", "through")
+            return Tense.UNKNOWN if still_open or _opens_clause(words, at, unit.first) else tense
+        if tense is not None:
+            return tense
+    if unit.first > 3:
+        return Tense.UNKNOWN
+    following = (_tense_of_word(words, at) for at in range(unit.stop, min(unit.stop + _REACH, len(words) - 1)))
+    return next((tense for tense in following if tense is not None), Tense.UNKNOWN)
+
+
+def _tense_of_word(words: list[str], at: int) -> Tense | None:
+    word, before = words[at], words[at - 1]
+    if word in _FUTURE or (word in _FUTURE_AFTER_IS and before in _PRESENT):
+        return Tense.FUTURE
+    if word in _DOUBT or word in ("is", "are"):
+        return Tense.UNKNOWN
+    is_past = word in _PAST or word in _REPORTING or (word.endswith("ed") and len(word) > 3 and word[-3] != "e")
+    if not is_past or before in _BEFORE_ADJECTIVE or before in _PRESENT or word == "united":
+        return None
+    return Tense.PAST
+
+
+def _opens_clause(words: list[str], verb: int, first: int) -> bool:
+    """Whether the date may belong to a later verb: "agreed to meet on Friday", "said that talks start on Friday"."""
+    between = words[verb + 1 : first]
+    if words[verb] in _REPORTING and len(between) > 2 and between[0] not in ("in", "at", "on", "during", "late"):
+        return words[verb] != "told" or len(between) > 5 or "that" in between
+    return any(word == "to" and words[at + 1] not in _DETERMINERS for at, word in enumerate(between, verb + 1))

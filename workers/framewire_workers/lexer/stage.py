@@ -1,0 +1,24 @@
+"""The lexer: cuts sentences into tokens, and finds units and glossary terms among them."""
+
+from framewire.domain import load_domain
+from framewire.lexicon.layer import make_tokens
+from framewire.lexicon.tokens import tokenize_sentences
+from framewire.segment import Segment
+from framewire.settings import Settings
+from framewire.stage import StatelessStage
+
+
+class Lexer(StatelessStage):
+    needs = ("sentences",)
+    adds = ("tokens",)
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        domain = load_domain(settings.domain)
+        self._glossary = domain.glossary
+        self.made_with["domain"] = domain.fingerprint
+
+    def annotate(self, segment: Segment) -> None:
+        assert segment.sentences is not None
+        words, start, end, bounds = tokenize_sentences(segment.text, segment.sentences.start.tolist())
+        segment.tokens = make_tokens(words, start, end, bounds, self._glossary, segment.about, spoken=False)
