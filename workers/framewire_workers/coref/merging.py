@@ -59,7 +59,7 @@ class FrameTracker:
         """What the segment adds to the document's frames."""
         added: dict[int, Frame] = {}
         for frame, topic, in_heading in self._read_topics(segment, entity_of):
-            if topic.type in self._model.context_types:
+            if topic.type in self._model.heading_types:
                 self._note_context([_write(p, span, entity_of) for p in frame.properties], topic.section, in_heading)
                 continue
             number = self._choose(frame, topic)
@@ -127,10 +127,11 @@ class FrameTracker:
             values = {}
             for name, filler in filled.fields.items():
                 values[name] = value = filler.value.lower()
-                if (filled.name, name) in self._model.exclusive:
-                    topic.exclusive[f"{filled.name}.{name}"] = value
+                tag = f"{filled.name}.{name}"
+                if tag in self._model.exclusive:
+                    topic.exclusive[tag] = value
                 elif filler.evidence:
-                    facts = topic.facts.setdefault(f"{filled.name}.{name}", [])
+                    facts = topic.facts.setdefault(tag, [])
                     facts.append(value)
                     if entity := entity_of(filler.evidence[0].head):
                         facts.append(entity)

@@ -2,12 +2,15 @@
 
 import hashlib
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from framewire.model_files import load_model
+from framewire.domain import BUILT_IN, Domain, load_domain
+from framewire.domain.files import Mistake, Source
 from framewire.settings import Settings
 
+WEIGHTS = "coreference.tsv"
 MERGE_ABOVE = 0.6  # above a half, because a wrong merge is worse than a missed one
 MOST_CANDIDATES = 6
 
@@ -41,11 +44,14 @@ def candidates(topic: KnownTopic, latest_first: Iterable[tuple[int, KnownTopic]]
     term = topic.term
     found = []
     for number, earlier in latest_first:
-        if (any_term or earlier.term == term) and (any_type or earlier.type == topic.type):
-            if all(earlier.exclusive.get(name, value) == value for name, value in topic.exclusive.items()):
-                found.append((number, earlier))
-                if len(found) == MOST_CANDIDATES:
-                    break
+        if (
+            (any_term or earlier.term == term)
+            and (any_type or earlier.type == topic.type)
+            and all(earlier.exclusive.get(name, value) == value for name, value in topic.exclusive.items())
+        ):
+            found.append((number, earlier))
+            if len(found) == MOST_CANDIDATES:
+                break
     return found
 
 
@@ -110,12 +116,14 @@ def _content_words(values: list[str]) -> Iterator[str]:
 
 
 class TopicModel:
-    def __init__(self, weights: Mapping[str, float]) -> None:
-        self.weights = dict(weights)
-        self.fingerprint = hashlib.sha256(repr(sorted(self.weights.items())).encode()).hexdigest()[:12]
-        self.exclusive: frozenset[tuple[str, str]] = frozenset()
-        self.context_types: frozenset[str] = frozenset()
-        self.semantics: list[str] = []
+    """The weights, and what they need to know of the domain."""
+
+    def __init__(self, domain: Domain, weights: Mapping[str, float]) -> None:
+        self.weights = weights
+        self.fingerprint = hashlib.sha256(repr(sorted(weights.items())).encode()).hexdigest()[:12]
+        self.exclusive = {tag for tag, field_type in domain.definition.fields.items() if field_type.exclusive}
+        self.heading_types = {name for name, frame in domain.definition.frames.items() if frame.heading}
+        self.semantics = [entry.semantic[0] if entry.semantic else "" for entry in domain.glossary.entries]
 
     def probability(self, topic: KnownTopic, earlier: KnownTopic, rank: int) -> float:
         weight = self.weights.get
@@ -132,4 +140,22 @@ class TopicModel:
 
 
 def load_topic_model(settings: Settings) -> TopicModel:
-    return TopicModel({})
+    domain = load_domain(settings.domain)
+    return TopicModel(domain, parse_weights(domain.source(WEIGHTS)) or _borrowed_weights())
+
+
+def parse_weights(source: Source) -> dict[str, float]:
+    weights = {}
+    for number, line in source.lines():
+        with source.at(number):
+            if not (match := re.fullmatch(r"\s*([-+]?\d{1,6}(?:\.\d+)?)\s+(.+)", line)):
+                raise Mistake("expected a weight and then a feature, as in `-1.5  same sentence`")
+            weights[match[2]] = float(match[1])
+    return weights
+
+
+def _borrowed_weights() -> dict[str, float]:
+    """For a domain with too few examples to learn its own: the mean of the built-in domains' general weights."""
+    tables = [parse_weights(Source.read(path)) for path in sorted(BUILT_IN.glob(f"*/{WEIGHTS}"))]
+    general = {feature for table in tables for feature in table if is_general(feature)}
+    return {feature: sum(table.get(feature, 0.0) for table in tables) / len(tables) for feature in general}
