@@ -1,4 +1,6 @@
-"""Words that are written with a full stop, lower-cased and without it. Tokens and sentence ends both depend on them."""
+"""What both tokens and sentence ends depend on. Abbreviations are lower-cased and without their last stop."""
+
+import re
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -24,3 +26,8 @@ AMBIGUOUS = word_set(
     "op ref min max div dist ct pl ph spec sect eq"
 )
 ABBREVIATIONS = LEADING | CALENDAR | TRAILING
+# With a capital, these almost always open a sentence.
+OPENERS = word_set(
+    "the an this these there he she it they we his her its their in on at but however according after when if no"
+)
+LIST_MARKER = re.compile(r"(?:\d\d?\.){1,3}|\(?(?:\d\d?|[a-z]|[ivx]{2,4})\)|[-–*•●▪◦·]")

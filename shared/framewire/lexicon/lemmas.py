@@ -6,6 +6,7 @@ from functools import cache, partial
 from framewire.arrays import Codes
 from framewire.labels import XPOS
 from framewire.lexicon.memo import Memo
+from framewire.lexicon.packing import unpack_lines
 from framewire.model_files import load_model
 
 LONGEST_SUFFIX = 6
@@ -54,9 +55,7 @@ class Lemmatizer:
 @cache
 def load_lemmatizer(models: str | None = None) -> Lemmatizer:
     model = load_model("lemmas", models)
-    irregular, rules, vocabulary = (
-        model[name].tobytes().decode().splitlines() for name in ("irregular", "rules", "vocabulary")
-    )
+    irregular, rules, vocabulary = (unpack_lines(model[name]) for name in ("irregular", "rules", "vocabulary"))
     return Lemmatizer((row.split("\t") for row in irregular), (row.split("\t") for row in rules), vocabulary)
 
 

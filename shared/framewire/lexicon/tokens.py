@@ -13,7 +13,7 @@ import numpy as np
 import regex
 
 from framewire.arrays import Ints
-from framewire.lexicon.abbreviations import ABBREVIATIONS, AMBIGUOUS, LEADING, word_set
+from framewire.lexicon.abbreviations import ABBREVIATIONS, AMBIGUOUS, LEADING, LIST_MARKER, word_set
 from framewire.lexicon.memo import Memo
 
 _PREFIXES = (
@@ -54,7 +54,6 @@ _TOKEN = regex.compile(
     regex.VERBOSE | regex.IGNORECASE | regex.DOTALL | regex.V1,
 )
 _CLITIC = regex.compile(r"(?<=\w)(?:n['’`]t|['’`](?:s|m|d|re|ve|ll))(?=(?:['’]ve)?$)", regex.IGNORECASE)
-LIST_MARKER = regex.compile(r"(?:\d\d?\.){1,3}|\(?(?:\d\d?|[a-z]|[ivx]{2,4})\)|[-–*•●▪◦·]")
 _INITIALS = regex.compile(r"\p{L}(?:\.\p{L})*")
 # Words that are typed or spoken as one, and where they divide.
 _FUSED = {

@@ -6,10 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
-
 from framewire.corpora import Corpora, TreebankDocument, read_annotated, read_treebank
 from framewire.lexicon.lemmas import LONGEST_SUFFIX, NAME_TAGS, Lemmatizer, lookup_form
+from framewire.lexicon.packing import pack_lines
 from framewire.model_files import save_model
 
 Rows = list[tuple[str, ...]]
@@ -46,8 +45,7 @@ _MORE_FORMS = {
 def train(corpora: Corpora, out: Path) -> None:
     news = (document["text"] for path in (corpora.raw_news, corpora.tne) for document in read_annotated(path))
     tables = learn(read_treebank(corpora.gum) + read_treebank(corpora.ewt), news)
-    texts = {name: "\n".join("\t".join(row) for row in rows) for name, rows in tables.items()}
-    save_model("lemmas", out, {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()})
+    save_model("lemmas", out, {name: pack_lines(map("\t".join, rows)) for name, rows in tables.items()})
 
 
 def learn(treebank: list[TreebankDocument], texts: Iterable[str]) -> dict[str, Rows]:

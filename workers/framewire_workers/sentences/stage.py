@@ -1,0 +1,43 @@
+"""The sentences stage: layout gives blocks, and the classifier splits each block."""
+
+import numpy as np
+
+from framewire.layout import find_blocks
+from framewire.lexicon.packing import unpack_lines
+from framewire.model_files import load_model
+from framewire.segment import Segment, Sentences
+from framewire.settings import Settings
+from framewire.stage import StatelessStage
+from framewire_workers.sentences.limit import within_limit
+from framewire_workers.sentences.maxent import BoundaryModel
+
+
+class SentenceSplitter(StatelessStage):
+    adds = ("sentences",)
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        model = load_model("sentences", settings.models)
+        habits, weights = (
+            dict(zip(unpack_lines(model[keys]), model[values].tolist(), strict=True))
+            for keys, values in (("words", "habits"), ("features", "weights"))
+        )
+        self._model = BoundaryModel(habits, weights)
+        self.made_with["sentences"] = str(model["fingerprint"])
+
+    def annotate(self, segment: Segment) -> None:
+        text = segment.text
+        rows = [
+            (start, end, start == block.start, block.is_heading, block.section)
+            for block in find_blocks(text, segment.section)
+            for sentence in self._model.split(text, block.start, block.end)
+            for start, end in within_limit(text, *sentence)
+        ]
+        starts, ends, opens_paragraph, is_heading, sections = zip(*rows, strict=True) if rows else [()] * 5
+        segment.sentences = Sentences(
+            start=np.array(starts, np.int32),
+            end=np.array(ends, np.int32),
+            opens_paragraph=np.array(opens_paragraph, np.bool_),
+            is_heading=np.array(is_heading, np.bool_),
+            sections=list(sections),
+        )
