@@ -1,0 +1,75 @@
+"""Encodes speech in fixed blocks with a fixed look-ahead, so that scores do not depend on how the words arrived."""
+
+from bisect import bisect_right
+from typing import NamedTuple
+
+import numpy as np
+
+from framewire.arrays import Floats
+from framewire.network.runtime import Network
+from framewire_workers.speech.tail import Tail
+from framewire_workers.speech.window import Checkpoint
+
+
+class Pace(NamedTuple):
+    """In tokens. A sentence is out between `ahead + lag` and `ahead + lag + block - 1` tokens after its end."""
+
+    block: int
+    ahead: int
+    lag: int
+
+
+PACE = Pace(block=16, ahead=8, lag=6)
+
+
+class Blocks:
+    """The network's rows for the tokens of a tail, as far as they can be known."""
+
+    def __init__(self, network: Network, carry: Floats | None = None, pace: Pace = PACE) -> None:
+        self.rows = network.read_text([], np.zeros(1, np.int32)).rows
+        self._network = network
+        self._pace = pace
+        # For each block, and for the one to come: its first token, and the network's state there.
+        self._firsts = [0]
+        self._carries = [carry]
+
+    @property
+    def carry(self) -> Floats | None:
+        """All that is needed, with the tail, to compute the rows again."""
+        return self._carries[0]
+
+    def encode(self, tail: Tail, most: int) -> list[Checkpoint]:
+        """Add the blocks whose look-ahead has been heard, stopping after about `most` tokens. One checkpoint each."""
+        block, ahead, lag = self._pace
+        first = self._firsts[-1]
+        limit = first + most
+        ends = (tail.tokens["ends_run"].nonzero()[0] + 1).tolist()
+        rows, checkpoints = [self.rows], []
+        while first < limit:
+            run, seen = bisect_right(ends, first), first + block + ahead
+            if run < len(ends) and ends[run] < seen:
+                checkpoint, seen = Checkpoint(ends[run], 0), ends[run]
+            elif seen <= len(tail.words):
+                checkpoint = Checkpoint(first + block, lag)
+            else:
+                break
+            encoding, carry = self._network.read_speech(
+                tail.words[first:seen], tail.tokens["pause"][first:seen], checkpoint.stop - first, self._carries[-1]
+            )
+            first = checkpoint.stop
+            rows.append(encoding.rows)
+            checkpoints.append(checkpoint)
+            self._firsts.append(first)
+            self._carries.append(carry)
+        if checkpoints:
+            self.rows = np.concatenate(rows)
+        return checkpoints
+
+    def forget(self, stop: int) -> int:
+        """Drop the blocks that lie wholly before token `stop`, and say how many tokens they had."""
+        block = bisect_right(self._firsts, stop) - 1
+        count = self._firsts[block]
+        self._firsts = [first - count for first in self._firsts[block:]]
+        self._carries = self._carries[block:]
+        self.rows = self.rows[count:].copy()
+        return count

@@ -1,0 +1,112 @@
+"""The speech stage: lexes, breaks and parses a recogniser's words, and sends them on in whole sentences."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from framewire.arrays import Ints
+from framewire.domain import load_domain
+from framewire.lexicon.layer import make_tokens
+from framewire.network.encoding import Encoding
+from framewire.network.runtime import load_network
+from framewire.segment import Segment, Sentences
+from framewire.settings import Settings
+from framewire.stage import StatefulStage
+from framewire.syntax.annotation import parse_sentences
+from framewire_workers.speech.blocks import Blocks
+from framewire_workers.speech.evidence import length_prior, opening_scores
+from framewire_workers.speech.state import SpeechState
+from framewire_workers.speech.tail import Tail
+from framewire_workers.speech.window import Checkpoint, commit_sentences
+
+# Tokens that are encoded for one segment. With the tail before them they fit a Kafka message, were each a mention.
+SEGMENT_TOKENS = 1024
+
+_log = logging.getLogger(__name__)
+
+
+class SpeechParser(StatefulStage[SpeechState]):
+    needs = ("speech",)
+    adds = ("sentences", "tokens", "parse", "mentions")
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        domain = load_domain(settings.domain)
+        self._glossary = domain.glossary
+        self._network = load_network(settings.models)
+        self._length_prior = length_prior(settings.window)
+        self.made_with.update(domain=domain.fingerprint, network=self._network.fingerprint)
+
+    def restore(self, entries: Mapping[str, bytes]) -> SpeechState:
+        return SpeechState(self._network, entries)
+
+    def advance(self, segment: Segment, state: SpeechState) -> list[Segment]:
+        if not state.tail.text:
+            state.tail.offset = segment.offset
+        ready = self._pass_over(segment, state) if segment.placeholder else self._listen(segment, state)
+        for output in ready:
+            output.seq, output.final = state.seq, segment.final and output is ready[-1]
+            state.seq += 1
+        return ready
+
+    def _listen(self, segment: Segment, state: SpeechState) -> list[Segment]:
+        assert segment.speech is not None
+        state.tail.hear(segment.text, segment.speech)
+        if segment.final or segment.speech.flush:
+            state.tail.end_run()
+        ready = self._decide(segment, state)
+        if segment.final and not ready:
+            ready.append(self._send(segment, state, np.zeros(1, np.int32)))
+        return ready
+
+    def _pass_over(self, placeholder: Segment, state: SpeechState) -> list[Segment]:
+        """The words before a placeholder end there. If it was they that failed, it stands in for them too."""
+        offset, text = state.tail.offset, state.tail.text
+        state.tail.end_run()
+        try:
+            ready = self._decide(placeholder, state)
+        except Exception:
+            _log.exception("%s: the words before a failed segment could not be parsed", placeholder.id)
+            ready = []
+        parsed = sum(len(segment.text) for segment in ready)
+        state.tail, state.blocks = Tail(), Blocks(self._network)
+        return [*ready, replace(placeholder, offset=offset + parsed, text=text[parsed:] + placeholder.text)]
+
+    def _decide(self, source: Segment, state: SpeechState) -> list[Segment]:
+        ready = []
+        while checkpoints := state.blocks.encode(state.tail, SEGMENT_TOKENS):
+            sent = state.tail.sent
+            undecided = Encoding(state.blocks.rows[sent:])
+            bounds = commit_sentences(
+                (undecided.dependents, undecided.heads, undecided.root, self._network.distance_bias),
+                opening_scores(undecided, state.tail.tokens["opens_word"][sent : len(state.blocks.rows)]),
+                self._length_prior,
+                [Checkpoint(stop - sent, lag) for stop, lag in checkpoints],
+            )
+            if len(bounds) > 1:
+                ready.append(self._send(source, state, bounds))
+        return ready
+
+    def _send(self, source: Segment, state: SpeechState, bounds: Ints) -> Segment:
+        """Make a segment of the tail's first sentences, and let go of them."""
+        tail = state.tail
+        offset, taken = tail.offset, slice(tail.sent, tail.sent + int(bounds[-1]))
+        words, tokens, encoding = tail.words[taken], tail.tokens[taken], Encoding(state.blocks.rows[taken])
+        text, speech = tail.take(taken.stop)
+        tail.forget(state.blocks.forget(taken.stop))
+
+        start, end = (tokens["start"] - offset).astype(np.int32), (tokens["end"] - offset).astype(np.int32)
+        firsts = bounds[:-1]
+        segment = replace(source, text=text, offset=offset, placeholder=False, speech=speech)
+        segment.sentences = Sentences(
+            start=start[firsts],
+            end=end[bounds[1:] - 1],
+            opens_paragraph=tokens["opens_turn"][firsts],
+            is_heading=np.zeros(len(firsts), np.bool_),
+            sections=[""] * len(firsts),
+        )
+        segment.tokens = make_tokens(words, start, end, bounds, self._glossary, source.about, spoken=True)
+        segment.parse, segment.mentions = parse_sentences(self._network, encoding, segment.tokens)
+        return segment
