@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
@@ -105,7 +106,7 @@ def break_first(recording: Recording, threshold: float) -> Ints:
     return np.flatnonzero(np.append(opens | tokens["opens_turn"], True)).astype(np.int32)
 
 
-def f1(pairs: list[tuple[set[object], set[object]]]) -> float:
+def f1(pairs: list[tuple[set[Any], set[Any]]]) -> float:
     return 200 * sum(len(key & found) for key, found in pairs) / sum(len(key) + len(found) for key, found in pairs)
 
 
@@ -120,7 +121,7 @@ def boundary_f1(recordings: list[Recording], covers: list[Ints]) -> float:
 
 
 def las(network: Network, recordings: list[Recording], covers: list[Ints], trees: Trees) -> float:
-    pairs: list[tuple[set[object], set[object]]] = []
+    pairs = []
     for recording, bounds, key in zip(recordings, covers, trees, strict=True):
         words, places = recording.tail.words, recording.places
         start, end = (recording.tail.tokens[edge].astype(np.int32) for edge in ("start", "end"))
@@ -130,7 +131,7 @@ def las(network: Network, recordings: list[Recording], covers: list[Ints], trees
             (place, (places[head] if head >= 0 else None, labels.DEPRELS[deprel].partition(":")[0]))
             for place, head, deprel in zip(places, parse.head.tolist(), parse.deprel.tolist(), strict=True)
         }
-        pairs.append((set(key.items()), set(found)))
+        pairs.append((set(key.items()), found))
     return f1(pairs)
 
 
