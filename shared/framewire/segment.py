@@ -75,6 +75,7 @@ class Parse:
     deprel: Codes
     lemmas: list[str]
     names: Ints  # [names, 3]: first, stop, EntityType; in order and disjoint
+    vectors: Codes  # [tokens, 64]: each word's static embedding, the same in any context and letter case
 
 
 @dataclass(slots=True)

@@ -1,0 +1,48 @@
+"""`framewire train`: rebuild the shipped models from corpora."""
+
+import dataclasses
+import logging
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from framewire.corpora import USUAL_PLACES, Corpora
+from framewire.errors import FramewireError
+from framewire_cli.options import option
+
+# In this order, because each is trained on the output of the ones before.
+STAGES = ("sentences", "lexer", "parser", "coref")
+
+
+@click.command()
+@click.argument("stages", nargs=-1, type=click.Choice(STAGES))
+@option("--corpora", "folder", type=click.Path(path_type=Path), default=".", help="The folder of corpora.")
+@option("--corpus", "moved", multiple=True, metavar="NAME=PATH", help="A corpus that is elsewhere. May be repeated.")
+@option("--out", type=click.Path(file_okay=False, path_type=Path), required=True, help="Where to write the models.")
+def command(stages: tuple[str, ...], folder: Path, moved: tuple[str, ...], out: Path) -> None:
+    """Rebuild the models of the given stages, or of all. Use the result with --models."""
+    corpora = _find_corpora(folder, moved)
+    try:
+        trainers = [
+            import_module(f"framewire_workers.{name}.training") for name in STAGES if name in (stages or STAGES)
+        ]
+    except ModuleNotFoundError as error:
+        raise FramewireError(f"training needs {error.name}: install framewire with its `train` extra") from None
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("framewire_workers").setLevel(logging.INFO)
+    out.mkdir(parents=True, exist_ok=True)
+    for trainer in trainers:
+        trainer.train(corpora, out)
+    click.echo(f"Wrote the models to {out}. Use them with --models {out}.", err=True)
+
+
+def _find_corpora(folder: Path, moved: tuple[str, ...]) -> Corpora:
+    paths = {name: Path(path) for name, _, path in (item.partition("=") for item in moved)}
+    if unknown := paths.keys() - USUAL_PLACES.keys():
+        raise FramewireError(f"there is no corpus named {min(unknown)!r}; the names are {', '.join(USUAL_PLACES)}")
+    corpora = dataclasses.replace(Corpora.in_folder(folder), **paths)
+    for name, path in dataclasses.asdict(corpora).items():
+        if not path.is_file():
+            raise FramewireError(f"{path}: no such file; give its place with --corpus {name}=PATH")
+    return corpora

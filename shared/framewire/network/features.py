@@ -1,0 +1,102 @@
+"""What the network is told of each token: word pieces, spelling, the gazetteer, its place and the pause before it."""
+
+import re
+import unicodedata
+import zlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from framewire.arrays import Floats, Ints
+
+PIECE_SLOTS, TRAIT_SLOTS = 7, 9
+SLOTS = PIECE_SLOTS + TRAIT_SLOTS
+
+# A token's place is WRITTEN or SPOKEN, plus FIRST and LAST at the ends of a written sentence or a spoken turn.
+WRITTEN, SPOKEN, FIRST, LAST = 0, 4, 1, 2
+PLACES = 8
+_PAUSE_EDGES = np.array([0.015, 0.045, 0.1, 0.17, 0.26, 0.38, 0.55, 0.8, 1.3, np.inf], np.float32)
+NO_PAUSE = len(_PAUSE_EDGES)  # NaN sorts last, so an unknown pause gets this code
+PAUSES = NO_PAUSE + 1
+
+_LONGEST_WORD = 32
+_PLAIN_MARKS = str.maketrans("‘’´`“”«»„–—−", '\'\'\'\'"""""---')
+_REPEATS = re.compile(r"(.)\1\1+")
+
+
+def fold(word: str) -> str:
+    """Lower case, with plain quotes and dashes and without accents."""
+    if not word.isascii():
+        letters = unicodedata.normalize("NFKD", word.translate(_PLAIN_MARKS))
+        word = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return word.lower()
+
+
+def gazetteer_key(folded: str) -> int:
+    return zlib.crc32(folded.encode("utf-8", "replace"))
+
+
+def pause_codes(pauses: Floats) -> Ints:
+    return np.searchsorted(_PAUSE_EDGES, pauses).astype(np.int32)
+
+
+class Vocabulary:
+    """Numbers a word's pieces and traits. Number 0 stands for an empty slot in both tables."""
+
+    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        self.pieces = _numbered(arrays["piece_names"])
+        self.traits = _numbered(arrays["trait_names"])
+        self._gazetteer_keys = arrays["gazetteer_keys"]
+        self._gazetteer_kinds = arrays["gazetteer_kinds"]
+
+    def slots(self, word: str) -> bytes:
+        """SLOTS int32 numbers, as bytes because those are the quickest to join into a matrix."""
+        pieces, traits = self.describe(word)
+        numbers = pieces + [0] * (PIECE_SLOTS - len(pieces)) + [self.traits.get(trait, 0) for trait in traits]
+        return np.array(numbers, np.int32).tobytes()
+
+    def describe(self, word: str) -> tuple[list[int], list[str]]:
+        """The numbers of its pieces, and its TRAIT_SLOTS traits: the word itself first, then its gazetteer kinds."""
+        word = word[:_LONGEST_WORD]
+        folded = fold(word)
+        pieces = self._split(folded)
+        shape = "".join(["X" if c.isupper() else "x" if c.isalpha() else "9" if c.isdigit() else c for c in word])
+        case = "X" if word.isupper() else "T" if word[:1].isupper() else "x"
+        key = np.uint32(gazetteer_key(folded))
+        place = int(self._gazetteer_keys.searchsorted(key, "right")) - 1
+        kinds = self._gazetteer_kinds[place] if self._gazetteer_keys[place] == key else 0
+        return pieces, [
+            f"word {folded}",
+            f"kinds {kinds}",
+            "shape " + _REPEATS.sub(r"\1\1", shape)[:8],
+            f"pieces {case}{len(pieces)}",
+            f"length {case}{min(len(word), 8)}",
+            f"prefix {folded[:3]}",
+            f"suffix2 {folded[-2:]}",
+            f"suffix3 {folded[-3:]}",
+            f"suffix4 {folded[-4:]}",
+        ]
+
+    def _split(self, word: str) -> list[int]:
+        """WordPiece: the longest known piece each time. A character that starts none is skipped."""
+        found: list[int] = []
+        start, joiner = 0, ""
+        while start < len(word) and len(found) < PIECE_SLOTS:
+            for end in range(len(word), start, -1):
+                if piece := self.pieces.get(joiner + word[start:end]):
+                    found.append(piece)
+                    break
+            start = end
+            joiner = "##" if word[end - 1 : end + 1].isalnum() else ""
+        return found
+
+
+def packed(names: list[str]) -> NDArray[np.uint8]:
+    return np.frombuffer("\n".join(names).encode(), np.uint8)
+
+
+def _numbered(names: NDArray[np.uint8]) -> dict[str, int]:
+    listed = names.tobytes().decode().split("\n")
+    return dict(zip(listed, range(len(listed)), strict=True))

@@ -1,0 +1,64 @@
+"""Names, from the best well-formed run of name tags in each sentence."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from framewire.arrays import Floats, Ints, compiled
+from framewire.network.encoding import Encoding
+from framewire.network.name_tags import ALONE, BEGIN, INSIDE, LAST, NAME_TAGS, NAME_TYPES, OUTSIDE
+
+
+def find_names(encoding: Encoding, words: Sequence[str], bounds: Ints) -> Ints:
+    """[names, 3]: first, stop and EntityType, in order."""
+    return best_names(encoding.columns("names"), bounds)
+
+
+def continues_name(encoding: Encoding) -> Floats:
+    """For each token, the probability that it belongs to the same name as the token before."""
+    return _continuing(encoding.columns("names"))
+
+
+@compiled
+def _continuing(scores: Floats) -> Floats:
+    chances = np.empty(len(scores), np.float32)
+    for token in range(len(scores)):
+        top, total, inner = scores[token].max(), 0.0, 0.0
+        for tag in range(NAME_TAGS):
+            weight = np.exp(scores[token, tag] - top)
+            total += weight
+            if tag != OUTSIDE and (tag - 1) % 4 in (INSIDE, LAST):
+                inner += weight
+        chances[token] = inner / total
+    return chances
+
+
+@compiled
+def best_names(scores: Floats, bounds: Ints) -> Ints:
+    """Viterbi over logits [tokens, NAME_TAGS], in O(tokens * types)."""
+    came_from = np.empty((len(scores), 2), np.int32)  # the first token and type of the name that ends here, or -1
+    open_score, open_first = np.empty(NAME_TYPES, np.float64), np.zeros(NAME_TYPES, np.int32)
+    for sentence in range(len(bounds) - 1):
+        closed = 0.0
+        open_score[:] = -1e30
+        for token in range(bounds[sentence], bounds[sentence + 1]):
+            best, best_first, best_type = closed + scores[token, OUTSIDE], token, -1
+            for type_ in range(NAME_TYPES):
+                tags = scores[token, 1 + 4 * type_ :]
+                if closed + tags[ALONE] > best:
+                    best, best_first, best_type = closed + tags[ALONE], token, type_
+                if open_score[type_] + tags[LAST] > best:
+                    best, best_first, best_type = open_score[type_] + tags[LAST], open_first[type_], type_
+                open_score[type_] += tags[INSIDE]
+                if closed + tags[BEGIN] > open_score[type_]:
+                    open_score[type_], open_first[type_] = closed + tags[BEGIN], token
+            closed, came_from[token, 0], came_from[token, 1] = best, best_first, best_type
+    names = np.empty((len(scores), 3), np.int32)
+    count, stop = len(scores), len(scores)
+    while stop > 0:
+        first, type_ = came_from[stop - 1, 0], came_from[stop - 1, 1]
+        if type_ >= 0:
+            count -= 1
+            names[count, 0], names[count, 1], names[count, 2] = first, stop, type_
+        stop = first
+    return names[count:]

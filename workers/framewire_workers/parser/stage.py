@@ -1,0 +1,23 @@
+"""The parser stage: one run of the network for each segment."""
+
+from framewire.network.runtime import load_network
+from framewire.segment import Segment
+from framewire.settings import Settings
+from framewire.stage import StatelessStage
+from framewire.syntax.annotation import parse_sentences
+
+
+class Parser(StatelessStage):
+    needs = ("tokens",)
+    adds = ("parse", "mentions")
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._network = load_network(settings.models)
+        self.made_with["network"] = self._network.fingerprint
+
+    def annotate(self, segment: Segment) -> None:
+        tokens = segment.tokens
+        assert tokens is not None
+        encoding = self._network.read_text(tokens.words, tokens.bounds)
+        segment.parse, segment.mentions = parse_sentences(self._network, encoding, tokens)
