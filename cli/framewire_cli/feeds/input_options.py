@@ -1,0 +1,72 @@
+"""The arguments that `extract` and `feed` share."""
+
+import functools
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from framewire.formats.options import READERS, ReadOptions
+from framewire_cli.options import Command, option
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inputs:
+    names: tuple[str, ...]
+    reading: ReadOptions
+    follow: bool
+    interval: float
+    timeout: float
+    state: Path | None
+
+
+def _known_encoding(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
+    try:
+        "".encode(name or "utf-8")
+    except LookupError:
+        raise click.BadParameter(f"there is no encoding named {name!r}") from None
+    return name
+
+
+_SECONDS = click.FloatRange(min=0, min_open=True)
+_OPTIONS = (
+    click.argument("names", nargs=-1, required=True, metavar="INPUT..."),
+    option(
+        "--from",
+        "format",
+        type=click.Choice(list(READERS), case_sensitive=False),
+        metavar="FORMAT",
+        help=f"The inputs' format, if it is not to be recognised: {', '.join(READERS)}.",
+    ),
+    option("--encoding", callback=_known_encoding, help="For text that is not UTF-8, UTF-16 or Windows-1252."),
+    option("--id-column", help="The CSV column or JSON key that holds the id."),
+    option("--text-column", help="The CSV column or JSON key that holds the text."),
+    option("--date-column", help="The CSV column or JSON key that holds the story's date."),
+    option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read a date such as 01/02/2024."),
+    option("--id", help="The id of the text or live transcript on standard input."),
+    option("--follow", is_flag=True, help="Keep polling feeds, watching folders and reading standard input."),
+    option("--interval", type=_SECONDS, metavar="SECONDS", default=60.0, help="The time between polls of a feed."),
+    option("--timeout", type=_SECONDS, metavar="SECONDS", default=30.0, help="The longest wait for a feed's answer."),
+    option(
+        "--state",
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="Where --follow remembers what it has delivered.  [default: in the user's state folder]",
+    ),
+)
+_READING = ("format", "encoding", "id_column", "text_column", "date_column", "date_order", "id")
+_FOLLOWING = ("names", "follow", "interval", "timeout", "state")
+
+
+def input_options(command: Command) -> Command:
+    """Hands the command an `Inputs` as `inputs`."""
+
+    @functools.wraps(command)
+    def with_inputs(**values: Any) -> Any:
+        reading = ReadOptions(**{name: values.pop(name) for name in _READING})
+        inputs = Inputs(reading=reading, **{name: values.pop(name) for name in _FOLLOWING})
+        if reading.id and "-" not in inputs.names:
+            raise click.UsageError("--id names the document on standard input: give - as an INPUT")
+        return command(**values, inputs=inputs)
+
+    return functools.reduce(lambda decorated, add: add(decorated), reversed(_OPTIONS), with_inputs)  # type: ignore[no-any-return]

@@ -1,0 +1,48 @@
+"""The input formats by name, and what a user can say about an input."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+# Each format's module in `readers`, and its function there.
+READERS = {
+    "text": "plain:read_text",
+    "jsonl": "json_records:read_json",
+    "csv": "table:read_csv",
+    "rss": "syndication:read_feed",
+    "atom": "syndication:read_feed",
+    "newsml": "iptc:read_newsml",
+    "nitf": "iptc:read_nitf",
+    "ninjs": "json_records:read_json",
+    "html": "webpage:read_webpage",
+    "hocr": "hocr:read_hocr",
+    "whisper": "json_records:read_json",
+    "amazon": "json_records:read_json",
+    "deepgram": "json_records:read_json",
+    "assemblyai": "json_records:read_json",
+    "google": "json_records:read_json",
+    "vosk": "json_records:read_json",
+    "ctm": "ctm:read_ctm",
+    "vtt": "captions:read_captions",
+    "srt": "captions:read_captions",
+    "transcript": "labelled:read_transcript",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """Whatever is left out is recognised from the input."""
+
+    format: str | None = None
+    encoding: str | None = None
+    id_column: str | None = None
+    text_column: str | None = None
+    date_column: str | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+    id: str | None = None
+    """The id of a document whose format gives it none, in place of the input's name."""
+    rttm: bytes | None = None
+    """Who spoke when, for a CTM transcript."""
+    expects_feed: bool = False
+    """A page or plain text is refused: from a feed's address it is a server's error page, not a story."""
+    live: bool = False
+    """The input is still being written, so nothing may wait for more of it than one message."""

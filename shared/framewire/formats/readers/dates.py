@@ -1,0 +1,64 @@
+"""A story's date in ISO 8601. It keeps its own time zone, which decides what day "today" is."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from framewire.errors import InputError
+
+_UNIX_TIME = re.compile(r"\d{10}(?:\d{3})?")
+_YEAR_FIRST = re.compile(r"\d{4}\D")
+_HOURS_FROM_UTC = {
+    "UT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "BST": 1,
+    "CET": 1, "CEST": 2, "AEST": 10, "AEDT": 11, "JST": 9,
+}  # fmt: skip
+
+
+class AmbiguousDateError(InputError):
+    """A date such as 01/02/2024."""
+
+
+def iso_date(written: str, order: str | None = None) -> str | None:
+    """None for what is not a whole date. `order` is "dmy" or "mdy"."""
+    written = written.strip()
+    if _UNIX_TIME.fullmatch(written):
+        return datetime.fromtimestamp(int(written[:10]), UTC).isoformat()
+    with suppress(ValueError):
+        return _format(datetime.fromisoformat(written), written)
+    if len(written) > 80:
+        return None
+    day_first = order == "dmy" and not _YEAR_FIRST.match(written)
+    try:
+        moment = _parse(written, day_first)
+        if moment != _parse(written, day_first, filler=datetime(2004, 3, 2)):
+            return None
+        is_ambiguous = not order and not _YEAR_FIRST.match(written) and moment != _parse(written, day_first=True)
+        normal = _format(moment, written)
+    except (ValueError, ArithmeticError):
+        return None
+    if is_ambiguous:
+        raise AmbiguousDateError(f"the date {written!r} can be read two ways; give --date-order dmy or mdy")
+    return normal
+
+
+def unix_time(date: str | None) -> int | None:
+    """For a format whose only version is the time of the last change."""
+    if date is None:
+        return None
+    moment = datetime.fromisoformat(date)
+    return max(0, int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()))
+
+
+def _parse(written: str, day_first: bool, filler: datetime = datetime(2000, 1, 1)) -> datetime:
+    from dateutil import parser
+
+    return parser.parse(written, default=filler, dayfirst=day_first, tzinfos=_offset)
+
+
+def _offset(zone: str | None, seconds: int | None) -> int | None:
+    return _HOURS_FROM_UTC[zone] * 3600 if seconds is None and zone in _HOURS_FROM_UTC else seconds
+
+
+def _format(moment: datetime, written: str) -> str:
+    has_time = ":" in written or moment.time() != datetime.min.time()
+    return (moment if has_time else moment.date()).isoformat()

@@ -1,0 +1,94 @@
+"""Plain transcripts, in which a turn opens with its speaker's name and perhaps the time."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from framewire.document import read_document
+from framewire.formats.readers.turns import TurnFields, spread, turns_of
+from framewire.formats.source import Items, Source
+
+NAME = r"[^\W\d_][\w'’.-]{0,29}(?:,? (?:[^\W_][\w'’.-]{0,29}|\([^()\n]{1,30}\))){0,5}?"
+_CLOCK = r"\d{1,2}(?::\d\d){1,2}(?:[.,]\d{1,3})?"
+# "[00:12] Ana: …", "Ana (00:12): …", "Ana: …", or "Ana  0:12" on a line of its own.
+_LABEL = re.compile(
+    rf"(?:>> ?)?(?:[\[(]?(?P<before>{_CLOCK})[\])]?[ \t]+(?:- )?)?(?P<speaker>{NAME})"
+    rf"(?:[ \t]+[\[(]?(?P<after>{_CLOCK})[\])]?)?(?: ?:(?:\s+|$)|(?(after)$|(?!)))"
+)
+ROLE = re.compile(
+    r"(?:speaker|spk|host|guest|interview(?:er|ee)|moderator|operator|anchor|reporter|caller|agent|customer|narrator"
+    r"|q|question|mr|mrs|ms|dr)(?![a-z])",
+    re.IGNORECASE,
+)
+# What stands before a colon in reports, letters and wire copy.
+_HEADINGS = frozenset(
+    ["findings", "impression", "indication", "comparison", "history", "technique", "exam", "examination", "conclusion", "from", "to", "subject", "date", "title", "headline", "source", "update", "note", "photo", "caption", "by"]
+)
+_SLOW_SECONDS_A_WORD = 0.5
+
+
+class _Said(NamedTuple):
+    speaker: str | None
+    start: float | None
+    words: list[str]
+
+
+def is_transcript(opening: str) -> bool:
+    """Speakers take turns, or are called what speakers are called. A report's headings do neither."""
+    lines = [line.strip() for line in opening.split("\n", 400)[:400] if line.strip()]
+    labels = [_label(line) for line in lines]
+    speakers = Counter(label["speaker"] for label in labels if label)
+    if not any(labels[:6]) or speakers.total() < max(2, len(lines) / 10):
+        return False
+    if any(
+        name.lower() in _HEADINGS and (count > 1 or len(speakers) == speakers.total())
+        for name, count in speakers.items()
+    ):
+        return False
+    with_role = sum(count for name, count in speakers.items() if ROLE.match(name))
+    is_timed = all(label["before"] or label["after"] for label in labels if label)
+    take_turns = len(speakers) > 1 and speakers.total() >= 1.3 * len(speakers)
+    return take_turns or is_timed or 2 * with_role >= speakers.total()
+
+
+def read_transcript(source: Source) -> Items:
+    said: list[_Said] = []
+    for line in map(str.strip, source.text.split("\n")):
+        if label := _label(line):
+            time = label["before"] or label["after"]
+            said.append(_Said(label["speaker"], clock_seconds(time) if time else None, line[label.end() :].split()))
+        elif said:
+            said[-1].words.extend(line.split())
+        else:
+            said.append(_Said(None, None, line.split()))
+    next_starts = [turn.start for turn in said[1:]] + [None]
+    turns = [_turn(turn, next_start) for turn, next_start in zip(said, next_starts, strict=True) if turn.words]
+    yield read_document({"id": source.id, "turns": turns})
+
+
+def clock_seconds(clock: str) -> float:
+    """Seconds from "1:02:03.5", "02:03,500" and the like."""
+    parts = reversed(clock.replace(",", ".").split(":"))
+    return sum(float(part) * 60.0**place for place, part in enumerate(parts))
+
+
+def is_name(label: str) -> bool:
+    """Tells "Ana de Souza" from "She told reporters"."""
+    words = label.split()
+    return bool(ROLE.fullmatch(words[0].rstrip("_0123456789")) and len(words) < 3) or not (
+        words[0].islower() or words[-1].islower() or sum(word.islower() for word in words) > 1
+    )
+
+
+def _label(line: str) -> re.Match[str] | None:
+    label = _LABEL.match(line)
+    return label if label and is_name(label["speaker"]) else None
+
+
+def _turn(said: _Said, next_start: float | None) -> TurnFields:
+    if said.start is None:
+        return {"speaker": said.speaker, "text": " ".join(said.words)}
+    end = said.start + _SLOW_SECONDS_A_WORD * len(said.words)
+    if next_start is not None and next_start >= said.start:
+        end = min(end, next_start)
+    return turns_of(spread(said.words, said.start, end, said.speaker))[0]

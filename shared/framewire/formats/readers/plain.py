@@ -1,0 +1,8 @@
+"""A text file is one document."""
+
+from framewire.document import read_document
+from framewire.formats.source import Items, Source
+
+
+def read_text(source: Source) -> Items:
+    yield read_document({"id": source.id, "text": source.text})

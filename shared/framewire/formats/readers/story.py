@@ -1,0 +1,55 @@
+"""What every news format comes down to."""
+
+from contextlib import suppress
+
+from framewire.document import Document, read_document
+from framewire.formats.readers.dates import AmbiguousDateError, iso_date
+
+UNTIL_RELEASED = "further notice"
+"""The embargo of a story that has one with no end."""
+_WITHDRAWN = {"canceled", "cancelled", "killed", "withheld"}
+
+
+def story(
+    id: str,
+    body: str,
+    *,
+    headline: str | None = None,
+    date: str | None = None,
+    source: str | None = None,
+    link: str | None = None,
+    revision: int | None = None,
+    status: str | None = None,
+    embargo: str | None = None,
+) -> Document:
+    """A story with no body, such as a news flash, is its headline. `status` is the format's own word."""
+    headline = " ".join((headline or "").split())
+    meta = {
+        "headline": headline,
+        "date": wire_date(date),
+        "source": " ".join((source or "").split()),
+        "link": (link or "").strip(),
+        "embargo": wire_date(embargo) or embargo,
+    }
+    is_withdrawn = (status or "").strip().lower() in _WITHDRAWN
+    return read_document(
+        {
+            "id": id,
+            "text": "" if is_withdrawn else body or headline,
+            "meta": {key: value for key, value in meta.items() if value},
+            "revision": revision,
+            "status": "canceled" if is_withdrawn else "usable",
+        }
+    )
+
+
+def wire_date(written: str | None) -> str | None:
+    """These formats prescribe how a date is written. One that is written otherwise is not guessed at."""
+    with suppress(AmbiguousDateError):
+        return iso_date(written) if written else None
+    return None
+
+
+def version_number(version: object) -> int | None:
+    digits = str(version).strip()
+    return int(digits) if digits.isdecimal() and len(digits) < 19 else None

@@ -1,0 +1,63 @@
+"""RSS and Atom."""
+
+import hashlib
+import io
+from typing import Any
+
+import feedparser
+from lxml import etree
+
+from framewire.document import Document
+from framewire.errors import InputError
+from framewire.formats.readers.dates import unix_time
+from framewire.formats.readers.markup import html_text, paragraphs, parse_xml
+from framewire.formats.readers.story import story, wire_date
+from framewire.formats.source import Items, Source
+
+_TOMBSTONE = "{http://purl.org/atompub/tombstones/1.0}deleted-entry"
+
+
+def read_feed(source: Source) -> Items:
+    # feedparser would take a feed that is cut short for a whole one, so it gets only what our parser has passed.
+    root = parse_xml(source)
+    feed = feedparser.parse(io.BytesIO(etree.tostring(root)), sanitize_html=False, resolve_relative_uris=False)
+    if not (feed.get("version") or feed.entries):
+        raise source.error("this is neither RSS nor Atom")
+    for number, entry in enumerate(feed.entries, 1):
+        try:
+            yield _story(entry, _text(feed.feed.get("title_detail")))
+        except InputError as error:
+            yield source.error(f"item {number}: {error}")
+    for tombstone in root.iter(_TOMBSTONE):
+        if id := tombstone.get("ref"):
+            revision = unix_time(wire_date(tombstone.get("when")))
+            yield story(id, "", revision=revision, status="canceled")
+
+
+def _story(entry: Any, publisher: str) -> Document:
+    headline = _text(entry.get("title_detail"))
+    body = max(map(_text, entry.get("content", [])), key=len, default="") or _text(entry.get("summary_detail"))
+    # feedparser answers for a missing "updated" with "published"; a plain dictionary does not.
+    published, updated = entry.get("published"), dict(entry).get("updated")
+    id = (
+        entry.get("id")
+        or entry.get("link")
+        or hashlib.blake2b(f"{headline}\n{body}".encode(), digest_size=10).hexdigest()
+    )
+    return story(
+        id,
+        body,
+        headline=headline,
+        date=published or updated,
+        source=entry.get("source", {}).get("title") or publisher,
+        link=None if entry.get("guidislink") and not id.startswith("http") else entry.get("link"),
+        revision=unix_time(wire_date(updated)),
+    )
+
+
+def _text(detail: Any) -> str:
+    if not detail:
+        return ""
+    if "html" in detail.type:
+        return html_text(detail.value)
+    return paragraphs(detail.value.split("\n\n")) if detail.type.startswith("text/") else ""

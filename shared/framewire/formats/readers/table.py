@@ -1,0 +1,65 @@
+"""CSV, one document a row."""
+
+import csv
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from framewire.document import read_document
+from framewire.errors import InputError
+from framewire.formats.readers.columns import Header, choose_columns, document_fields, find_header, split_header
+from framewire.formats.source import MAX_BYTES, Items, Source
+
+_MAX_TITLE_LINES = 20
+
+csv.field_size_limit(MAX_BYTES)
+
+
+def read_csv(source: Source) -> Items:
+    lines = source.lines()
+    first_lines = list(islice(lines, _MAX_TITLE_LINES))
+    if not "".join(first_lines).strip():
+        return
+    header = find_header(first_lines, source.options) or _explain_missing_header(first_lines, source)
+    rows = _rows(chain(first_lines[header.line :], lines), header)
+    for number, (line, cells) in enumerate(rows, 1):
+        try:
+            if isinstance(cells, csv.Error):
+                raise InputError(f"broken CSV: {cells}; look for a quotation mark that is not closed or not doubled")
+            fields = document_fields(_record(cells, header), header.columns, source.options)
+            yield read_document({"id": f"{source.id}#{number}"} | fields)
+        except InputError as error:
+            yield source.error(error, line)
+
+
+def _explain_missing_header(lines: list[str], source: Source) -> Header:
+    number, line = next((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    try:
+        choose_columns(split_header(line)[0][1], source.options)
+    except InputError as error:
+        raise source.error(error, number) from None
+    raise AssertionError("a line with a text column is a header")
+
+
+def _rows(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str] | csv.Error]]:
+    """Each row with the line that it starts on. Empty rows, and the header again in joined files, are passed over."""
+    reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
+    while True:
+        line = header.line + reader.line_num + 1
+        try:
+            cells = [cell.strip() for cell in next(reader)]
+        except StopIteration:
+            return
+        except csv.Error as error:
+            yield line, error
+        else:
+            if any(cells) and cells != header.names:
+                yield line, cells
+
+
+def _record(cells: list[str], header: Header) -> dict[str, str]:
+    width = len(header.names)
+    if any(cells[width:]):
+        raise InputError(f"{len(cells)} cells under {width} columns; quote text that holds {header.delimiter!r}")
+    if len(cells) <= header.names.index(header.columns.text):
+        raise InputError(f"the row ends before its {header.columns.text!r} column")
+    return dict(zip(header.names, cells + [""] * width, strict=False))

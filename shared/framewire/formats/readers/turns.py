@@ -1,0 +1,75 @@
+"""From timed words to speaker turns, for every speech format."""
+
+import math
+from collections.abc import Iterable
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
+
+from framewire.document import Word
+
+TurnFields = dict[str, Any]
+
+# A silence this long ends an utterance, and gives the floor to another channel.
+_PAUSE_SECONDS = 0.7
+
+
+class Spoken(NamedTuple):
+    word: str
+    start: float | None = None
+    end: float | None = None
+    speaker: str | None = None
+    opens_turn: bool = False
+    """Someone else speaks from here, whether or not we know who."""
+
+
+def spoken(word: str, start: Any, end: Any, speaker: object = None, *, per_second: int = 1) -> Spoken:
+    """A word as vendors write it: times may be strings, missing or NaN, and speakers may be numbers."""
+    times = [None if time is None or not math.isfinite(float(time)) else float(time) for time in (start, end)]
+    first, last = (None if time is None else round(time / per_second, 3) for time in times)
+    return Spoken(word.strip(), first, last, None if speaker is None else str(speaker))
+
+
+def spread(words: list[str], start: float, end: float, speaker: object = None) -> list[Spoken]:
+    """Share a phrase's time among its words by their length."""
+    edges = list(accumulate((len(word) + 1 for word in words), initial=0))
+    times = [start + (end - start) * edge / max(edges[-1], 1) for edge in edges]
+    return [spoken(word, times[index], times[index + 1], speaker) for index, word in enumerate(words)]
+
+
+def interleave(channels: Iterable[list[Spoken]]) -> list[Spoken]:
+    """Merge channels by whole utterances, so that talking over each other does not shred both sentences."""
+    utterances: list[list[Spoken]] = []
+    for words in channels:
+        for index, word in enumerate(words):
+            if not index or (word.start or 0) - (words[index - 1].end or math.inf) >= _PAUSE_SECONDS:
+                utterances.append([])
+            utterances[-1].append(word)
+    return list(chain.from_iterable(sorted(utterances, key=lambda utterance: utterance[0].start or 0)))
+
+
+def by_channel(words: Iterable[tuple[object, Spoken]]) -> list[Spoken]:
+    """Words with their channels. Where there are several channels, each one's speakers are its own."""
+    channels: dict[object, list[Spoken]] = {}
+    for channel, word in words:
+        channels.setdefault(channel, []).append(word)
+    if len(channels) < 2:
+        return list(chain.from_iterable(channels.values()))
+    return interleave([on_channel(word, channel) for word in said] for channel, said in channels.items())
+
+
+def on_channel(word: Spoken, channel: object) -> Spoken:
+    return word._replace(speaker=str(channel) if word.speaker is None else f"{channel}/{word.speaker}")
+
+
+def turns_of(words: Iterable[Spoken]) -> list[TurnFields]:
+    runs: list[tuple[str | None, list[Word]]] = []
+    for word in words:
+        if not word.word:
+            continue
+        if not runs or word.opens_turn or word.speaker != runs[-1][0]:
+            runs.append((word.speaker, []))
+        is_timed = word.start is not None and word.end is not None
+        runs[-1][1].append(
+            {"word": word.word, "start": word.start, "end": word.end} if is_timed else {"word": word.word}
+        )
+    return [{"speaker": speaker, "words": said} for speaker, said in runs]

@@ -1,0 +1,102 @@
+"""One input as its reader sees it: unzipped, decoded, held to the size limit, and able to name a place in itself."""
+
+import gzip
+import hashlib
+import io
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import PurePath
+from typing import IO
+
+from bs4.dammit import EncodingDetector
+
+from framewire.document import Document
+from framewire.errors import InputError
+from framewire.formats.decoding import decode
+from framewire.formats.options import ReadOptions
+
+STANDARD_INPUT = "standard input"
+MEGABYTE = 2**20
+MAX_BYTES = 128 * MEGABYTE
+_HEAD_BYTES = 2**16
+# Files that bear these labels, and are not UTF-8, are Windows-1252 in practice.
+_MISLEADING = {"iso-8859-1", "latin1", "utf-16"}
+_JSON_LINE = re.compile(rb"\s*\{.*\}\s*")
+
+Items = Iterator[Document | InputError]
+"""What a reader yields. After an error that it yields it goes on; one that it raises ends the input."""
+
+
+class Source:
+    """Read it once, as `text` or by `lines`; `head` and `opening` may be looked at first."""
+
+    def __init__(self, stream: IO[bytes], name: str, options: ReadOptions) -> None:
+        self.name = name
+        self.options = options
+        self.suffix = PurePath(name.lower().removesuffix(".gz")).suffix
+        buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
+        self._stream = gzip.GzipFile(fileobj=buffered) if buffered.peek(2)[:2] == b"\x1f\x8b" else buffered
+
+    def error(self, cause: object, line: int | None = None) -> InputError:
+        return InputError(f"{self.name}, line {line}: {cause}" if line else f"{self.name}: {cause}")
+
+    @cached_property
+    def id(self) -> str:
+        """Standard input is named after its content, so that one piped document does not replace the last."""
+        if self.options.id or self.name != STANDARD_INPUT:
+            return self.options.id or self.name
+        return "stdin-" + hashlib.blake2b(self.head, digest_size=5).hexdigest()
+
+    def numbered_id(self, number: int) -> str:
+        """For a format that seldom holds more than one document."""
+        return self.id if number == 1 else f"{self.id}#{number}"
+
+    @cached_property
+    def head(self) -> bytes:
+        """The first lines. A producer of JSON Lines is not kept waiting for its second."""
+        first = self._read_line()
+        if _JSON_LINE.fullmatch(first) or (self.options.live and first.startswith(b"{")):
+            return first
+        return first + self._stream.read(_HEAD_BYTES) + self._read_line()
+
+    @cached_property
+    def opening(self) -> str:
+        return (self.text if self._is_wide else self._decode(self.head))[:_HEAD_BYTES].lstrip()
+
+    @cached_property
+    def text(self) -> str:
+        data = self.head + self._stream.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise self.error(f"larger than {MAX_BYTES // MEGABYTE} MB; split it, or use JSON Lines or CSV")
+        return self._decode(data)
+
+    def text_within(self, megabytes: int, what: str) -> str:
+        if len(self.text) > megabytes * MEGABYTE:
+            raise self.error(f"{what} may be {megabytes} MB at most")
+        return self.text
+
+    def lines(self) -> Iterator[str]:
+        """Each with its line end, and decoded alone, so that one damaged line spoils no other."""
+        if self._is_wide:
+            yield from io.StringIO(self.text)
+            return
+        for lines in (io.BytesIO(self.head), iter(self._read_line, b"")):
+            for line in lines:
+                text = decode(line, self.options.encoding)
+                yield from io.StringIO(text) if b"\r" in line else (text,)
+
+    @property
+    def _is_wide(self) -> bool:
+        """UTF-16 and UTF-32 cannot be cut into lines before they are decoded."""
+        return b"\0" in self.head[:8] or self.head.startswith((b"\xff\xfe", b"\xfe\xff"))
+
+    def _decode(self, data: bytes) -> str:
+        declared = EncodingDetector.find_declared_encoding(data[:2048], is_html=True)
+        return decode(data, self.options.encoding, declared=None if declared in _MISLEADING else declared)
+
+    def _read_line(self) -> bytes:
+        line = self._stream.readline(MAX_BYTES + 1)
+        if len(line) > MAX_BYTES:
+            raise self.error(f"has a line longer than {MAX_BYTES // MEGABYTE} MB")
+        return line

@@ -1,0 +1,44 @@
+"""The output formats. To add one, subclass `Writer` and name it in `WRITERS`."""
+
+from abc import ABC, abstractmethod
+from importlib import import_module
+from typing import TYPE_CHECKING, ClassVar
+
+if TYPE_CHECKING:
+    from framewire.result import Result
+
+WRITERS = {
+    "summary": "summary:SummaryWriter",
+    "jsonl": "jsonl:JsonLinesWriter",
+    "conllu": "conllu:ConlluWriter",
+    "csv": "spreadsheet:CsvWriter",
+    "csv-mentions": "spreadsheet:MentionsWriter",
+    "csv-fields": "spreadsheet:FieldsWriter",
+}
+
+
+class Writer(ABC):
+    """An output is `opening`, each result rendered by itself (in any process), and `closing`."""
+
+    needs: ClassVar[dict[str, bool]] = {}
+    """Settings that the results must be made with."""
+    takes_updates: ClassVar[bool] = True
+    """Whether it can render one update, whose `text` is only a part of the document's."""
+
+    def __init__(self, *, colour: bool = False) -> None:
+        self.colour = colour
+
+    def opening(self) -> bytes:
+        return b""
+
+    @abstractmethod
+    def render(self, result: "Result") -> bytes: ...
+
+    def closing(self) -> bytes:
+        return b""
+
+
+def load_writer(name: str, *, colour: bool = False) -> Writer:
+    module, class_name = WRITERS[name].split(":")
+    writer: Writer = getattr(import_module(f"{__name__}.{module}"), class_name)(colour=colour)
+    return writer

@@ -1,0 +1,155 @@
+"""A result for reading: entities with their mentions, and frames with their evidence."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from framewire.formats.writers import Writer
+from framewire.formats.writers.harmless import one_line
+from framewire.result import Entity, Field, Frame, Result, Span
+
+_WIDTH = 110
+_NAME_WIDTH = 30
+_PHRASE_WIDTH = 44
+_TYPE_COLOURS = {"PER": "33", "ORG": "35", "GPE": "32", "LOC": "32", "FAC": "36"}
+_BOLD, _DIM, _ALERT, _FRAME = "1", "2", "1;31", "1;34"
+
+
+class SummaryWriter(Writer):
+    def render(self, result: Result) -> bytes:
+        entities = [entity for entity in result["entities"] if entity["mentions"]]
+        is_continuation = bool(result.get("seq"))
+        if is_continuation and not (result["text"].strip() or entities or result["frames"] or result["incomplete"]):
+            return b""
+        names = {entity["id"]: entity["names"][0] for entity in result["entities"] if entity["names"]}
+        lines = [*self._heading(result), *self._entities(entities)]
+        if result["frames"]:
+            lines.append("")
+        for frame in result["frames"]:
+            lines += self._frame(frame, names)
+        if not (entities or result["frames"] or is_continuation or "status" in result):
+            lines.append(self._paint("  no entities or frames", _DIM))
+        return ("\n".join(lines) + "\n\n").encode()
+
+    def _heading(self, result: Result) -> Iterator[str]:
+        meta = result.get("meta", {})
+        title = one_line(result["id"]) + (f" · revision {result['revision']}" if "revision" in result else "")
+        yield self._paint(f"── {title} ".ljust(_WIDTH, "─"), _BOLD)
+        if headline := meta.get("headline"):
+            yield "  " + self._paint(one_line(str(headline)), _BOLD)
+        if credits := [one_line(str(meta[key])) for key in ("source", "date", "link") if meta.get(key)]:
+            yield "  " + self._paint(" · ".join(credits), _DIM)
+        if embargo := meta.get("embargo"):
+            yield "  " + self._paint(f"EMBARGOED until {one_line(str(embargo))}", _ALERT)
+        if "status" in result:
+            yield "  " + self._paint("CANCELED: this story is withdrawn", _ALERT)
+        if result["incomplete"]:
+            yield "  " + self._paint("INCOMPLETE: a part of this document is missing", _ALERT)
+        if "seq" in result:
+            for sentence in result["sentences"]:
+                yield f"  {self._paint(_said_by(sentence) or '›', _DIM)} {one_line(sentence['text'])}"
+
+    def _entities(self, entities: list[Entity]) -> Iterator[str]:
+        """Named and often-mentioned ones get a line each; the rest share a line for each type."""
+        main = [entity for entity in entities if entity["names"] or len(entity["mentions"]) > 1]
+        main.sort(key=lambda entity: (entity["type"] == "OTHER", -len(entity["mentions"])))
+        labels = [_clip(_label(entity), _NAME_WIDTH + 14) for entity in main]
+        column = min(max(map(len, labels), default=0), _NAME_WIDTH)
+        if entities:
+            yield ""
+        for entity, label in zip(main, labels, strict=True):
+            said = _counted(mention["text"] for mention in entity["mentions"])
+            start = f"  {self._type(entity['type'])} {self._paint(label, _BOLD)}"
+            if said == [label]:
+                yield start
+            else:
+                first, *others = _wrap(said, _WIDTH - column - 10)
+                yield f"{start}{' ' * (column - len(label))}  {first}"
+                yield from (" " * (column + 10) + line for line in others)
+        passing: dict[str, list[str]] = {}
+        for entity in entities:
+            if not entity["names"] and len(entity["mentions"]) == 1 and entity["type"] != "OTHER":
+                passing.setdefault(entity["type"], []).append(entity["mentions"][0]["text"])
+        for entity_type, phrases in passing.items():
+            for number, line in enumerate(_wrap(_counted(phrases), _WIDTH - 8)):
+                yield f"  {self._type('' if number else entity_type)} {self._paint(line, _DIM)}"
+
+    def _frame(self, frame: Frame, names: dict[str, str]) -> Iterator[str]:
+        topics = _counted(span["text"] for span in frame["topic"])
+        term = one_line(frame["term"])
+        heading = f"  {self._paint(frame['type'], _FRAME)} {self._paint(term, _BOLD)}"
+        if [topic.lower() for topic in topics] != [term.lower()]:
+            heading += "  " + " · ".join(f"“{topic}”" for topic in topics)
+        if frame["topic"] and (said_by := _said_by(frame["topic"][0])):
+            heading += "  " + self._paint(said_by, _DIM)
+        rows, defaults = [], []
+        for filled in frame["properties"]:
+            for name, field in filled["fields"].items():
+                label = filled["name"] if name == "value" else f"{filled['name']} {name}"
+                if field["evidence"]:
+                    rows.append((label, self._field(field, names)))
+                else:
+                    defaults.append(field["value"])
+        yield heading + (self._paint(f"  [{', '.join(map(one_line, defaults))}]", _DIM) if defaults else "")
+        column = max((len(label) for label, _ in rows), default=0)
+        for label, value in rows:
+            yield f"      {self._paint(label.ljust(column), _DIM)}  {value}"
+
+    def _field(self, field: Field, names: dict[str, str]) -> str:
+        phrases = []
+        for evidence in field["evidence"]:
+            phrase, name = _clip(evidence["text"], 2 * _PHRASE_WIDTH), names.get(evidence.get("entity", ""))
+            phrases.append(f"“{phrase}”" + (f" = {one_line(name)}" if name and name not in evidence["text"] else ""))
+        shown = " · ".join(dict.fromkeys(phrases))
+        if all(field["value"] != evidence["text"] for evidence in field["evidence"]):
+            shown = f"{self._paint(_clip(field['value'], _PHRASE_WIDTH), _BOLD)}  {shown}"
+        if date := _resolved_date(field.get("normal", {})):
+            shown += f" = {date}"
+        return shown + (self._paint(f"  {one_line(field['path'])}", _DIM) if "path" in field else "")
+
+    def _type(self, entity_type: str) -> str:
+        return self._paint(entity_type.ljust(5), _TYPE_COLOURS.get(entity_type, _DIM))
+
+    def _paint(self, text: str, style: str) -> str:
+        return f"\x1b[{style}m{text}\x1b[0m" if self.colour else text
+
+
+def _label(entity: Entity) -> str:
+    if entity["names"]:
+        return entity["names"][0]
+    return min(entity["mentions"], key=lambda mention: mention["kind"] == "pronoun")["text"]
+
+
+def _resolved_date(normal: dict[str, Any]) -> str:
+    return one_line(str(normal.get("date", "")))
+
+
+def _said_by(span: Span) -> str:
+    """Who said it and when, for speech."""
+    parts = [one_line(span["speaker"])] if "speaker" in span else []
+    if "time" in span:
+        minutes, seconds = divmod(int(span["time"][0]), 60)
+        parts.append(f"{minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"{minutes}:{seconds:02}")
+    return f"[{' '.join(parts)}]" if parts else ""
+
+
+def _counted(phrases: Iterable[str]) -> list[str]:
+    """Each distinct phrase once, as it was first written."""
+    first_written: dict[str, str] = {}
+    counts = Counter(first_written.setdefault(phrase.lower(), phrase) for phrase in phrases)
+    return [_clip(phrase, _PHRASE_WIDTH) + (f" ×{count}" if count > 1 else "") for phrase, count in counts.items()]
+
+
+def _clip(text: str, width: int) -> str:
+    text = one_line(text)
+    return text if len(text) <= width else text[: width - 1].rsplit(" ", 1)[0] + "…"
+
+
+def _wrap(phrases: list[str], width: int) -> list[str]:
+    lines = phrases[:1]
+    for phrase in phrases[1:]:
+        if len(lines[-1]) + len(phrase) + 3 > width:
+            lines.append(phrase)
+        else:
+            lines[-1] += " · " + phrase
+    return lines
