@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from framewire.lexicon.abbreviations import LEADING, LIST_MARKER, OPENERS, word_set
@@ -18,8 +19,10 @@ _IS_REPORT_HEADING = re.compile(_REPORT_HEADING, re.IGNORECASE)
 _ENDS_IN_REPORT_HEADING = re.compile(rf"(?<=[\s.]){_REPORT_HEADING} ?\Z", re.IGNORECASE)
 _LABEL = re.compile(r"([^\W\d][\w'’/&(),-]{0,24}(?: [\w'’/&(),-]{1,24}){0,4}) ?:(?![\d/])")
 _PLACE = r"[A-Z][\w.'’/-]{1,24}(?:,? [A-Z\d][\w.'’/-]{0,24}){0,6}"
+_AGENCY = r"\([A-Z][\w ./-]{1,24}\)"
 _DATELINE = re.compile(
-    rf"(?:(?:{_PLACE},? ?)?\([A-Z][\w ./-]{{1,24}}\) ?(?:--?|[–—:])|(?=[A-Z]{{3}}|[^,\n]{{2,30}}, ){_PLACE}(?: -| ?--| ?[–—]))"
+    rf"(?:(?:{_PLACE},? ?)?{_AGENCY} ?(?:--?|[–—:])"  # LONDON, Jan 5 (Reuters) -
+    rf"|(?=[A-Z]{{3}}|[^,\n]{{2,30}}, ){_PLACE}(?: -| ?--| ?[–—]))"  # Kabul, Afghanistan —
     r"(?= ?[A-Z\"“‘'])"
 )
 _STOPPED = re.compile(r"[.!?…][\"'”’)\]]{0,3}(?: ?\[\d{1,3}\]){0,4}\Z")
@@ -72,7 +75,7 @@ def find_blocks(text: str, section: str = "") -> list[Block]:
                 lead = label.end() if is_heading or (label[1].isupper() and body.count(" ") > 9) else 0
             elif is_known or (not after_label and _is_bare_heading(body, in_report)):
                 section, lead, is_heading = " ".join(body.lower().split()), len(body), True
-            elif dateline := _DATELINE.match(body):
+            elif not in_report and (dateline := _DATELINE.match(body)):
                 lead = dateline.end()
             rest = body[lead:].lstrip()
             after_label = is_heading and not rest and (is_known or label is not None)
@@ -106,7 +109,7 @@ def _cut_before_headings(text: str, start: int, end: int) -> Iterator[tuple[int,
     while (colon := text.find(":", colon + 1, end)) > 0:
         if heading := _ENDS_IN_REPORT_HEADING.search(text, max(start + 1, colon - 50), colon):
             before = text[max(start, heading.start() - 200) : heading.start()].rstrip()
-            stands_out = heading[0].isupper() and not before.rpartition(" ")[2].rstrip("X").isupper()
+            stands_out = heading[0].isupper() and (":" in before or not before.rpartition(" ")[2].isupper())
             if before and (stands_out or (before[-1] in ".:" and heading[0][0].isupper())):
                 yield start, start + len(text[start : heading.start()].rstrip())
                 start = heading.start()
@@ -127,7 +130,7 @@ def _lines(text: str) -> list[_Line]:
 def _paragraphs(lines: list[_Line]) -> Iterator[tuple[int, int]]:
     if not lines:
         return
-    pairs = list(zip(lines, lines[1:], strict=False))
+    pairs = list(pairwise(lines))
     # Lines that clearly break in mid-sentence show that the text is wrapped, and at what width.
     clear = [_clearly_runs_on(line, following) for line, following in pairs]
     widths = (len(line.text) for (line, _), runs_on in zip(pairs, clear, strict=True) if runs_on)
@@ -160,13 +163,17 @@ def _clearly_runs_on(line: _Line, following: _Line) -> bool:
         return len(text) > 20 and (last[-1] == "." or last.lower() in _UNFINISHED) and not _opens_item(after)
     if len(text) < 25 or _STOPPED.search(last) or text[-1] == ":" or ("://" in last and len(last) == len(text)):
         return False
-    return (text[-1] == "," or after[0].islower()) and not _opens_item(after)
+    if text.isupper() and after.isupper():
+        goes_on = len(text) > 55 and ". " in text  # a line that stops no sentence, though it starts one
+    else:
+        goes_on = after[:40].split(None, 1)[0].islower()  # unlike "iPhone" or "al-Qaeda" under a headline
+    return (goes_on or text[-1] == ",") and not _opens_item(after)
 
 
 def _is_wrapped(line: _Line, following: _Line, width: int) -> bool:
     """Whether the break is there only because the next word did not fit."""
     text, word = line.text, following.text.split(None, 1)[0]
-    if following.follows_gap or _opens_item(following.text):
+    if following.follows_gap or len(following.text) > width + 25 or _opens_item(following.text):
         return False
     if word[0].islower() and text[-1] != ":":
         return True

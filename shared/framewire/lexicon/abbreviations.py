@@ -11,19 +11,19 @@ def word_set(words: str) -> frozenset[str]:
 LEADING = word_set(
     "mr mrs ms mx messrs mme mlle dr drs prof profs rev revd fr msgr hon rt pres gov govs sen sens reps amb atty "
     "gen lt col maj capt cmdr cdr adm brig sgt cpl pvt pfc spc supt insp det const cllr asst engr mt ste "
-    "vs cf viz approx e.g i.e eg ie attn pp"
+    "vs cf viz approx e.g i.e eg ie attn pp rs"
 )
 CALENDAR = word_set("jan feb apr jun jul aug sep sept oct nov dec mon tue tues thu thur thurs fri")
 # These close a name or a phrase, which may be the sentence's last.
 TRAILING = word_set(
     "jr sr esq inc corp co cos ltd plc bros pty bhd dept univ assn govt intl natl st ave blvd rd hwy ft ln sq apt "
-    "etc al ibid esp misc incl est ca vol vols ch eds ext tel oz lb lbs yrs hrs mins ph.d m.sc b.sc "
+    "etc al ibid esp misc incl ca vol vols ch eds ext tel oz lb lbs yrs hrs mins ph.d m.sc b.sc "
     "ala ariz calif colo conn fla ga kan ky md mich minn mont neb nev okla tenn tex vt va wis wyo ont que"
 )
 # Without the stop these are ordinary words, so they count only inside a sentence and with a capital.
 AMBIGUOUS = word_set(
     "no nos fig figs art sec para chap ed rep mar sat sun wed ark del ill ind la mass miss mo ore pa wash "
-    "op ref min max div dist ct pl ph spec sect eq"
+    "op ref min max div dist ct pl ph spec sect eq est"
 )
 ABBREVIATIONS = LEADING | CALENDAR | TRAILING
 # With a capital, these almost always open a sentence.

@@ -104,7 +104,7 @@ def _read_shifted(words: list[str], at: int) -> Unit | None:
         normal = {"offset": _SHIFTS[shift], "unit": "day"}
     elif period in WEEKDAYS and not _read_calendar(words, at + 2 + (words[at + 2] == ","), None):
         normal = {"weekday": period.title(), "shift": shift}
-    elif period in _MONTH_NAMES and (shift, period) not in (("this", "may"), ("this", "march")):
+    elif period in _MONTH_NAMES and (shift, period) not in (("this", "may"), ("this", "march"), ("this", "august")):
         if _read_day(words, at + 2) or _read_year(words, at + 2):
             return None
         normal = {"month": _MONTHS[period], "shift": shift}
@@ -128,8 +128,18 @@ def _read_weekday(words: list[str], at: int, written: list[str] | None) -> Unit 
 
 
 def _read_calendar(words: list[str], at: int, written: list[str] | None) -> Unit | None:
-    if words[at] in _MONTHS:
-        return _read_month_first(words, at, written) if _may_be_month(words, at, written) else None
+    if words[at] not in _MONTHS:
+        unit = _read_day_first(words, at, written)
+    else:
+        unit = _read_month_first(words, at, written) if _may_be_month(words, at, written) else None
+    if unit and "year" not in unit.normal:
+        shift = unit.stop + (words[unit.stop] in (",", "of"))
+        if words[shift] in _SHIFTS and words[shift + 1] == "year":
+            return Unit(at, shift + 2, "date", unit.normal | {"offset": _SHIFTS[words[shift]], "unit": "year"})
+    return unit
+
+
+def _read_day_first(words: list[str], at: int, written: list[str] | None) -> Unit | None:
     if not (day := _read_day(words, at)):
         return _read_numeric(words[at], at)
     link = words[day.stop] if words[day.stop] in ("of", "-") else ""
@@ -171,9 +181,7 @@ def _read_month_first(words: list[str], at: int, written: list[str] | None) -> U
             return _dated(at, day.stop, month=month, day=day.value)
     if words[at] not in _MONTH_NAMES:
         return None
-    if words[at + 1] in _SHIFTS and words[at + 2] == "year":
-        return Unit(at, at + 3, "date", {"month": month, "offset": _SHIFTS[words[at + 1]], "unit": "year"})
-    also_a_name = words[at] in ("march", "april", "may", "june", "august")
+    also_a_name = words[at] in ("march", "april", "may", "june", "august") and words[at + 2] != "year"
     if also_a_name and (not introduced or before in ("of", "for", "by", "on")):
         return None
     return _dated(at, at + 1, month=month)

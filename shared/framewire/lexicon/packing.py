@@ -1,4 +1,4 @@
-"""Word lists inside a model file. numpy's own string arrays would pad every line to the longest, at 4 bytes a letter."""
+"""Word lists inside a model file. numpy's string arrays would pad every line to the longest."""
 
 from collections.abc import Iterable
 

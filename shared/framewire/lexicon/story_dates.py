@@ -16,14 +16,16 @@ _FUTURE = word_set("will 'll ’ll wo shall would upcoming forthcoming gon")
 _FUTURE_AFTER_IS = word_set("to due set scheduled expected slated planned going")
 _PRESENT = word_set("is are am 's 're 'm ’s ’re ’m")
 _REPORTING = word_set("said told announced reported confirmed added stated warned wrote claimed")
+_AFTER_REPORTING = word_set("in at on during late early earlier here")
 _PAST = word_set(
     "was were had did began became broke brought came caught chose drew drove fell fled flew fought found gave got "
-    "held kept left led lost made met paid ran rose sank saw sent shot sold spent spoke stood struck swept threw took "
+    "held kept left led lost made met paid put ran rose sank saw sent shot sold spent spoke stood struck swept threw took "
     "went withdrew won"
 )
 _DOUBT = word_set(
-    "could should may might must can if due scheduled expected slated planned plans plan postponed delayed "
-    "adjourned rescheduled ahead begins starts resumes opens ends expires takes"
+    "is are could should may might must can if due scheduled expected slated planned plans plan postponed delayed "
+    "adjourned rescheduled ahead begins starts resumes opens ends expires takes faces meets appears plays returns "
+    "visits goes heads arrives leaves travels comes hosts votes"
 )
 _DETERMINERS = word_set("the a an his her its their our this that")
 _BEFORE_ADJECTIVE = _DETERMINERS | {"be", "being", "of"}
@@ -78,9 +80,12 @@ def _from_offset(parts: Mapping[str, Any], today: date) -> str:
         if "weekday" in parts:
             return date.fromisocalendar(year, week, _weekday(parts) + 1).isoformat()
         return f"{year:04}-W{week:02}"
-    year, month = divmod(today.year * 12 + today.month - 1 + offset * (12 if unit == "year" else 1), 12)
-    day = date(year, parts.get("month", month + 1), 1).isoformat()
-    return day[:4] if unit == "year" and "month" not in parts else day[:7]
+    if unit == "month":
+        year, month = divmod(today.year * 12 + today.month - 1 + offset, 12)
+        day = date(year, month + 1, 1)
+        return iso_date({"year": day.year, "month": day.month})
+    day = date(today.year + offset, parts.get("month", 1), parts.get("day", 1))
+    return iso_date({**parts, "year": day.year})
 
 
 def _weekday(parts: Mapping[str, Any]) -> int:
@@ -125,7 +130,7 @@ def _month(parts: Mapping[str, Any], today: date, tense: Tense) -> str | None:
 
 
 def _tense(words: list[str], unit: Unit) -> Tense:
-    """From the nearest verb before the date that shows one, or for a date that opens its sentence, the first after."""
+    """From the nearest verb before the date that shows one, or else the first after."""
     before = words[unit.first - 1 - (words[unit.first - 1] == "on")]
     if before == "since":
         return Tense.PAST
@@ -138,9 +143,11 @@ def _tense(words: list[str], unit: Unit) -> Tense:
             return Tense.UNKNOWN if still_open or _opens_clause(words, at, unit.first) else tense
         if tense is not None:
             return tense
-    if unit.first > 3:
+    if words[unit.stop] in ("'s", "’s", "was", "were", "had"):  # "Friday's meeting was called off"
         return Tense.UNKNOWN
-    following = (_tense_of_word(words, at) for at in range(unit.stop, min(unit.stop + _REACH, len(words) - 1)))
+    # Between a subject and its verb, only the very next word can be trusted to be that verb.
+    reach = _REACH if unit.first <= 3 and words[0] not in _DETERMINERS else 1
+    following = (_tense_of_word(words, at) for at in range(unit.stop, min(unit.stop + reach, len(words))))
     return next((tense for tense in following if tense is not None), Tense.UNKNOWN)
 
 
@@ -148,7 +155,7 @@ def _tense_of_word(words: list[str], at: int) -> Tense | None:
     word, before = words[at], words[at - 1]
     if word in _FUTURE or (word in _FUTURE_AFTER_IS and before in _PRESENT):
         return Tense.FUTURE
-    if word in _DOUBT or word in ("is", "are"):
+    if word in _DOUBT:
         return Tense.UNKNOWN
     is_past = word in _PAST or word in _REPORTING or (word.endswith("ed") and len(word) > 3 and word[-3] != "e")
     if not is_past or before in _BEFORE_ADJECTIVE or before in _PRESENT or word == "united":
@@ -159,6 +166,8 @@ def _tense_of_word(words: list[str], at: int) -> Tense | None:
 def _opens_clause(words: list[str], verb: int, first: int) -> bool:
     """Whether the date may belong to a later verb: "agreed to meet on Friday", "said that talks start on Friday"."""
     between = words[verb + 1 : first]
-    if words[verb] in _REPORTING and len(between) > 2 and between[0] not in ("in", "at", "on", "during", "late"):
+    if "," in between and words[verb - 1] in ("who", "which"):
+        return True
+    if words[verb] in _REPORTING and between and between[0] not in _AFTER_REPORTING:
         return words[verb] != "told" or len(between) > 5 or "that" in between
     return any(word == "to" and words[at + 1] not in _DETERMINERS for at, word in enumerate(between, verb + 1))

@@ -13,7 +13,7 @@ import numpy as np
 import regex
 
 from framewire.arrays import Ints
-from framewire.lexicon.abbreviations import ABBREVIATIONS, AMBIGUOUS, LEADING, LIST_MARKER, word_set
+from framewire.lexicon.abbreviations import ABBREVIATIONS, AMBIGUOUS, LIST_MARKER, word_set
 from framewire.lexicon.memo import Memo
 
 _PREFIXES = (
@@ -28,7 +28,8 @@ _MEASURES = (
 # A repeat that can fail later on is bounded, which keeps the scan linear whatever the chunk holds.
 _TOKEN = regex.compile(
     rf"""
-    (?:(?:https?|ftp)://|www\.|mailto:) (?:[.,;:!?'’]{{0,3}} (?:[^.,;:!?'’<>"“”()\[\]] | \(\w{{1,60}}\)))++
+    [,"“”()\[\]%] (?![\p{{M}}\p{{Cf}}])
+    | (?:(?:https?|ftp)://|www\.|mailto:) (?:[.,;:!?'’]{{0,3}} (?:[^.,;:!?'’<>"“”()\[\]] | \(\w{{1,60}}\)))++
     | \w[\w.+'-]{{0,63}}+ @ \w++ (?:[.-]\w++)*+
     | (?:[\w-]{{1,63}}+\.){{1,5}} (?:{_DOMAINS}) \b (?:\.[a-z]{{2}}\b)? (?:/[\w/%=&?\#~+-]*+(?:\.\w++)?)?
     | [@\#] \p{{L}}\w*+
@@ -75,9 +76,9 @@ class _Place(Enum):
 
 
 def _keeps_stop(word: str, place: _Place) -> bool:
-    lower = word.lower()
     if place is _Place.LAST:
-        return lower in LEADING
+        return False
+    lower = word.lower()
     if lower in ABBREVIATIONS:
         return True
     if _INITIALS.fullmatch(word):
@@ -96,8 +97,10 @@ def _split_word(word: str) -> list[str]:
 
 
 def _split_chunk(chunk: str, place: _Place) -> tuple[str, ...]:
-    if chunk.isalpha() and chunk.lower() not in _FUSED:
-        return (chunk,)
+    # Most new chunks are a plain word, perhaps with one mark, and need no pattern.
+    word = chunk[:-1] if chunk[-1] == "," or (chunk[-1] == "." and place is _Place.LAST) else chunk
+    if word.isalpha() and word.lower() not in _FUSED:
+        return (word,) if word is chunk else (word, chunk[-1])
     pieces = _TOKEN.findall(chunk)
     last = len(pieces) - 1
     while last and pieces[last] in _CLOSERS:
@@ -131,7 +134,7 @@ def tokenize(text: str) -> tuple[list[str], Ints, Ints]:
 
 
 def tokenize_sentences(text: str, starts: Iterable[int]) -> tuple[list[str], Ints, Ints, Ints]:
-    """Words, starts, ends and sentence bounds. Each sentence runs up to the next one's start, and is not blank."""
+    """Words, starts, ends and sentence bounds. Each sentence runs up to the next one's start."""
     words: list[str] = []
     bounds = [0]
     cuts = [0, *list(starts)[1:], len(text)]

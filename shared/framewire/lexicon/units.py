@@ -7,7 +7,7 @@ from itertools import compress, count, groupby
 from framewire.arrays import Ints
 from framewire.lexicon.abbreviations import word_set
 from framewire.lexicon.amounts import read_amount, read_signed_money
-from framewire.lexicon.dates import as_date_ago, opens_date, read_date, read_lone_year
+from framewire.lexicon.dates import DATE_OPENERS, as_date_ago, opens_date, read_date, read_lone_year
 from framewire.lexicon.measures import CURRENCY_SIGNS
 from framewire.lexicon.memo import Memo
 from framewire.lexicon.numbers import (
@@ -118,5 +118,5 @@ def _is_worth_a_value(words: list[str], at: int, number: Number, written: list[s
     if words[at] == "one" or "/" in words[at] or words[at - 1] in ("-", "–", "/") or not after.isalpha():
         return False
     if written and at > 1 and written[at - 1].istitle() and words[at - 2].isalpha():
-        return False
+        return words[at - 1] in DATE_OPENERS
     return after not in _NOT_COUNTED and after not in CARDINALS

@@ -1,9 +1,10 @@
 """Learns the lemmatizer: suffix rules from the treebanks' word types, and a table of the forms that they get wrong."""
 
-import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 
 from framewire.corpora import Corpora, TreebankDocument, read_annotated, read_treebank
@@ -26,8 +27,9 @@ _MORE_FORMS = {
         "thieves:thief wolves:wolf geese:goose series:series species:species bases:base viruses:virus"
     ),
     _PAST: (
-        "bled:bleed fled:flee bound:bind clung:cling dealt:deal flung:fling knelt:kneel sped:speed spun:spin stung:sting swept:sweep "
-        "swung:swing upheld:uphold wept:weep withheld:withhold withstood:withstand misled:mislead"
+        "bled:bleed fled:flee bound:bind clung:cling dealt:deal flung:fling knelt:kneel sped:speed spun:spin "
+        "stung:sting swept:sweep swung:swing upheld:uphold wept:weep withheld:withhold withstood:withstand "
+        "misled:mislead"
     ),
     ("VBG",): "overlying:overlie underlying:underlie",
     ("VBD",): (
@@ -82,7 +84,7 @@ def _suffix_rules(lemmas: dict[tuple[str, str], str]) -> Rows:
     edits: Counter[tuple[str, str, str]] = Counter()
     rules: Counter[tuple[str, str, str, str]] = Counter()
     for (tag, form), lemma in lemmas.items():
-        stem = len(os.path.commonprefix([form, lemma.lower()]))
+        stem = sum(takewhile(bool, map(eq, form, lemma.lower())))
         if tag in _INFLECTED and stem > 1:
             ending, replacement = form[stem:], lemma[stem:].lower()
             edits[tag, ending, replacement] += 1

@@ -19,11 +19,9 @@ CANDIDATE = re.compile(
 _LEADING_MARKS = "\"'“‘«([`"
 _TRAILING_MARKS = "\"'”’»)].,;:!?"
 _REPORTING = word_set("said says asked asks added replied shouted cried wrote told")
-_KINDS = {
-    word: kind
-    for kind, words in dict(leading=LEADING, calendar=CALENDAR, trailing=TRAILING, ambiguous=AMBIGUOUS).items()
-    for word in words
-}
+_CLASSES = {"leading": LEADING, "calendar": CALENDAR, "trailing": TRAILING, "ambiguous": AMBIGUOUS}
+_KINDS = {word: kind for kind, words in _CLASSES.items() for word in words}
+_ONE_QUOTE = str.maketrans("'”’»]", '"""")')
 
 
 class _Word(NamedTuple):
@@ -108,6 +106,3 @@ class BoundaryModel:
             kind = _KINDS.get(form) or ("initial" if len(form) == 1 else "dotted" if is_dotted else "word")
         opener = "(" if chunk[0] in "([" else '"' if chunk[0] in _LEADING_MARKS else ""
         return _Word(form, kind, opener + shape, str(self._habits.get(form.capitalize(), "?")))
-
-
-_ONE_QUOTE = str.maketrans("'”’»]", '"""")')

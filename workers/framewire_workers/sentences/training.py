@@ -94,9 +94,9 @@ def _cases(model: BoundaryModel, marked: Marked) -> Iterator[tuple[tuple[str, ..
         ends = number < len(starts) and starts[number] == following
         is_labelled = marked.complete or ends or following in marked.inner
         # Layout has already decided at a paragraph's end.
-        if is_labelled and "\n" not in marked.text[candidate.end() : following]:
-            if features := model.features(marked.text, starts[number - 1], candidate):
-                yield tuple(features), ends
+        is_asked = is_labelled and "\n" not in marked.text[candidate.end() : following]
+        if is_asked and (features := model.features(marked.text, starts[number - 1], candidate)):
+            yield tuple(features), ends
 
 
 def _from_treebank(document: TreebankDocument, weight: float) -> Marked:
