@@ -17,7 +17,7 @@ _TOPIC = (
 _REPORT_HEADING = rf"(?:(?:{_QUALIFIER}) ){{0,2}}(?:{_TOPIC})(?:(?: ?[/&] ?| and )(?:{_TOPIC})| date)?"
 _IS_REPORT_HEADING = re.compile(_REPORT_HEADING, re.IGNORECASE)
 _ENDS_IN_REPORT_HEADING = re.compile(rf"(?<=[\s.]){_REPORT_HEADING} ?\Z", re.IGNORECASE)
-_LABEL = re.compile(r"([^\W\d][\w'’/&(),-]{0,24}(?: [\w'’/&(),-]{1,24}){0,4}) ?:(?![\d/])")
+_LABEL = re.compile(r"\ufeff?([^\W\d][\w'’/&(),-]{0,24}(?: [\w'’/&(),-]{1,24}){0,4}) ?:(?![\d/])")
 _PLACE = r"[A-Z][\w.'’/-]{1,24}(?:,? [A-Z\d][\w.'’/-]{0,24}){0,6}"
 _AGENCY = r"\([A-Z][\w ./-]{1,24}\)"
 _DATELINE = re.compile(
@@ -58,27 +58,26 @@ def find_blocks(text: str, section: str = "") -> list[Block]:
     """Every character that is not white space is in exactly one block."""
     blocks = []
     in_report = bool(section and _IS_REPORT_HEADING.fullmatch(section))
-    after_label = False
+    awaits_text = False  # the block before was a heading such as "HISTORY:", so this one is that section's text
     for first, end in _paragraphs(_lines(text)):
         for start, stop in _cut_before_headings(text, first, end):
             body = text[start:stop]
             label = _LABEL.match(body) if ":" in body else None
-            is_known = bool(_IS_REPORT_HEADING.fullmatch(label[1] if label else body))
+            name, lead = (label[1], label.end()) if label else (body, len(body))
+            is_heading = is_known = bool(_IS_REPORT_HEADING.fullmatch(name))
             in_report |= is_known
-            lead, is_heading = 0, False
-            if label and (
-                is_known or label[1].isupper() or (label[1][0].isupper() and (in_report or _is_title(label)))
-            ):
-                section = label[1].lower()
-                is_heading = is_known or label.end() == len(body)
+            is_label = bool(label) and not awaits_text and _names_section(name, lead == len(body), in_report)
+            if is_known or is_label:
+                section = name.lower()
+                is_heading |= lead == len(body)
                 # "HEART: Enlarged." is one sentence, but "KABUL: Police said on Friday that …" is two.
-                lead = label.end() if is_heading or (label[1].isupper() and body.count(" ") > 9) else 0
-            elif is_known or (not after_label and _is_bare_heading(body, in_report)):
+                lead = lead if is_heading or (name.isupper() and body.count(" ") > 9) else 0
+            elif not awaits_text and not in_report and _is_bare_heading(body):
                 section, lead, is_heading = " ".join(body.lower().split()), len(body), True
-            elif not in_report and (dateline := _DATELINE.match(body)):
-                lead = dateline.end()
+            else:
+                lead = dateline.end() if not in_report and (dateline := _DATELINE.match(body)) else 0
             rest = body[lead:].lstrip()
-            after_label = is_heading and not rest and (is_known or label is not None)
+            awaits_text = (is_known or is_label) and not rest
             if lead:
                 blocks.append(Block(start, start + lead, section, is_heading))
             if rest:
@@ -86,16 +85,16 @@ def find_blocks(text: str, section: str = "") -> list[Block]:
     return blocks
 
 
-def _is_title(label: re.Match[str]) -> bool:
-    """Unlike "He said:", which leads into a quotation."""
-    return label.end() == len(label.string) and label[1].istitle()
+def _names_section(label: str, stands_alone: bool, in_report: bool) -> bool:
+    """Unlike "He said:", which leads into a quotation, or "Police:" in a headline."""
+    return label.isupper() or (in_report and label[0].isupper()) or (stands_alone and label.istitle())
 
 
-def _is_bare_heading(body: str, in_report: bool) -> bool:
+def _is_bare_heading(body: str) -> bool:
+    """Outside reports only: there, a line without a stop is more often a terse finding."""
     if len(body) > _LONGEST_HEADING or body[-1] in ",;:-–—" or "://" in body or _STOPPED.search(body[-12:]):
         return False
-    # In a report, a line without a stop is more often a terse finding.
-    return not in_report and body[0].isalnum() and not body[0].islower() and not _is_list_item(body)
+    return body[0].isalnum() and not body[0].islower() and not _is_list_item(body)
 
 
 def _is_list_item(line: str) -> bool:

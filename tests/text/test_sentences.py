@@ -46,6 +46,7 @@ def check(marked):
         "The crowd left.|The police stayed on.",
         "THE U.S. ARMY SAID GEN. JOHN P. DOE RESIGNED. |HE WAS 61. |MR. ROE TAKES OVER.",
         "No effusion. |Stable 2 cm mass. |No pneumothorax. |4 mm nodule.",
+        "Pt. is stable. |The nodule is 4 mm, prev. 3 mm.",
     ],
 )
 def test_marks(marked):
@@ -96,6 +97,7 @@ def test_hard_wrapping_changes_nothing(width, case):
         "Clinical history: Cough. Findings: Lungs clear. Impression: Normal.",
         "CLINICAL HISTORY: COPD FINDINGS: Lungs clear IMPRESSION: Normal",
         "Clinical History\nCough\n\nFindings\nLungs clear\n\nImpression\nNormal",
+        "\ufeffCLINICAL HISTORY: Cough\nFINDINGS: Lungs clear\nIMPRESSION: Normal",
         "clinical history: cough\nfindings: lungs clear\nimpression: normal",
     ],
 )
@@ -109,6 +111,10 @@ def test_a_short_label_stays_with_its_finding_and_ends_the_section_before():
     text = "HISTORY: Cough.\nHEART: Enlarged.\nLungs: Clear."
     assert split(text) == ["HISTORY:", "Cough.", "HEART: Enlarged.", "Lungs: Clear."]
     assert layer(text).sections == ["history", "history", "heart", "lungs"]
+
+
+def test_a_label_right_under_a_heading_is_that_section_s_text():
+    assert layer("HISTORY:\nDx: pneumonia").sections == ["history", "history"]
 
 
 def test_headings_and_paragraphs_of_a_story():

@@ -11,13 +11,13 @@ def word_set(words: str) -> frozenset[str]:
 LEADING = word_set(
     "mr mrs ms mx messrs mme mlle dr drs prof profs rev revd fr msgr hon rt pres gov govs sen sens reps amb atty "
     "gen lt col maj capt cmdr cdr adm brig sgt cpl pvt pfc spc supt insp det const cllr asst engr mt ste "
-    "vs cf viz approx e.g i.e eg ie attn pp rs"
+    "vs cf viz approx e.g i.e eg ie attn pp rs prev"
 )
 CALENDAR = word_set("jan feb apr jun jul aug sep sept oct nov dec mon tue tues thu thur thurs fri")
 # These close a name or a phrase, which may be the sentence's last.
 TRAILING = word_set(
     "jr sr esq inc corp co cos ltd plc bros pty bhd dept univ assn govt intl natl st ave blvd rd hwy ft ln sq apt "
-    "etc al ibid esp misc incl ca vol vols ch eds ext tel oz lb lbs yrs hrs mins ph.d m.sc b.sc "
+    "etc al ibid esp misc incl pt pts ca vol vols ch eds ext tel oz lb lbs yrs hrs mins ph.d m.sc b.sc "
     "ala ariz calif colo conn fla ga kan ky md mich minn mont neb nev okla tenn tex vt va wis wyo ont que"
 )
 # Without the stop these are ordinary words, so they count only inside a sentence and with a capital.

@@ -19,8 +19,8 @@ _REPORTING = word_set("said told announced reported confirmed added stated warne
 _AFTER_REPORTING = word_set("in at on during late early earlier here")
 _PAST = word_set(
     "was were had did began became broke brought came caught chose drew drove fell fled flew fought found gave got "
-    "held kept left led lost made met paid put ran rose sank saw sent shot sold spent spoke stood struck swept threw took "
-    "went withdrew won"
+    "held kept left led lost made met paid put ran rose sank saw sent shot sold spent spoke stood struck swept threw "
+    "took went withdrew won"
 )
 _DOUBT = word_set(
     "is are could should may might must can if due scheduled expected slated planned plans plan postponed delayed "
