@@ -13,7 +13,7 @@ import msgpack
 from framewire.result import Evidence, Field, Frame, Property, Span
 from framewire.segment import FilledProperty, Segment, SentenceFrame
 from framewire_workers.coref.topics import KnownTopic, TopicModel, candidates
-from framewire_workers.coref.wording import word_topic
+from framewire_workers.coref.wording import POINTING_BACK, word_topic
 
 MOST_OPEN_FRAMES = 48  # a frame is forgotten once this many others have been referred to since
 MOST_REMEMBERED = 24  # properties of a frame, and values of a field
@@ -156,8 +156,10 @@ class FrameTracker:
             known.facts[name] = list(dict.fromkeys(known.facts.get(name, []) + values))[:MOST_REMEMBERED]
         news = []
         for filled, (name, values_by_field) in zip(properties, topic.properties, strict=True):
-            # Defaults say nothing: "it measures 2 cm" does not make a possible nodule definite.
-            stated = {key: value for key, value in values_by_field.items() if filled.fields[key].evidence}.items()
+            stated = values_by_field.items()
+            if topic.wording in POINTING_BACK:
+                # Its defaults say nothing: "it measures 2 cm" does not make a possible nodule definite.
+                stated = {key: value for key, value in stated if filled.fields[key].evidence}.items()
             if not any(name == earlier and stated <= fields.items() for earlier, fields in known.properties):
                 news.append(filled)
                 known.properties.append((name, values_by_field))
@@ -170,6 +172,9 @@ class FrameTracker:
         if progress.context_closed:
             if not (in_heading or (section and section == progress.context_section)):
                 return
+            if progress.context:  # what stood under the last one is another report's
+                self._open.clear()
+                self._touched.clear()
             progress.context, progress.context_closed = [], False
         if not progress.context:
             progress.context_section = section

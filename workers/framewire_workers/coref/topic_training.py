@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from framewire.domain import Domain
 from framewire.domain.files import VERSION_LINE
-from framewire.result import Span
 from framewire.segment import Segment, SentenceFrame
+from framewire.settings import Settings
 from framewire_workers.coref.merging import FrameTracker
+from framewire_workers.coref.stage import Resolver
+from framewire_workers.coref.state import Discourse
 from framewire_workers.coref.topics import KnownTopic, TopicModel, candidates, is_general, pair_features
 
 TaggedDocument = list[tuple[Segment, list[int]]]  # each segment, and for each of its frames the tagged frame's number
@@ -17,12 +20,12 @@ Pairs = Counter[tuple[tuple[str, ...], bool]]  # features, and whether the two t
 
 FEWEST_PAIRS = 100  # across sentences; with fewer, the built-in domains' weights serve better
 _PRIOR_PRECISION = 0.5
-_NEWTON_STEPS = 12
+_NEWTON_STEPS = 20
 
 
-def learn_topics(domain: Domain, documents: list[TaggedDocument]) -> str:
+def learn_topics(domain: Domain, documents: list[TaggedDocument], models: str | None = None) -> str:
     """The text of `coreference.tsv`, or "" if the examples say too little."""
-    pairs = collect_pairs(domain, documents)
+    pairs = collect_pairs(domain, documents, models)
     if sum(count for (features, _), count in pairs.items() if "same sentence" not in features) < FEWEST_PAIRS:
         return ""
     weights = fit_weights(pairs)
@@ -35,14 +38,17 @@ def learn_topics(domain: Domain, documents: list[TaggedDocument]) -> str:
     return "\n".join(lines + [f"{weight:.2f}\t{feature}" for feature, weight in weights.items()]) + "\n"
 
 
-def collect_pairs(domain: Domain, documents: list[TaggedDocument]) -> Pairs:
-    model = TopicModel(domain, {})
+def collect_pairs(domain: Domain, documents: list[TaggedDocument], models: str | None = None) -> Pairs:
+    """The stage itself reads the documents, so that the pairs have the entity links that they will have in use."""
+    model, resolver = TopicModel(domain, {}), Resolver(Settings(models=models))
     pairs: Pairs = Counter()
     for document in documents:
-        tracker = _GuidedTracker(model, pairs)
-        for segment, numbers in document:
-            tracker.tagged = dict(zip(map(id, segment.frames or []), numbers, strict=True))
-            tracker.add(segment, _no_span, lambda token: None)
+        if sum(len(numbers) for _, numbers in document) > 1:
+            tracker = _GuidedTracker(model, pairs)
+            state = Discourse({}, tracker)
+            for segment, numbers in document:
+                tracker.tagged = dict(zip(map(id, segment.frames or []), numbers, strict=True))
+                resolver.advance(replace(segment), state)
     return pairs
 
 
@@ -72,10 +78,6 @@ class _GuidedTracker(FrameTracker):
         return chosen
 
 
-def _no_span(first: int, stop: int) -> Span:
-    return {"start": 0, "end": 0, "text": ""}
-
-
 def _fit(pairs: Pairs, wanted: Callable[[str], bool], fixed: Mapping[str, float]) -> dict[str, float]:
     """Logistic regression with a Gaussian prior, by Newton's method, on top of the `fixed` weights."""
     names = sorted({feature for features, _ in pairs for feature in features if wanted(feature)})
@@ -90,5 +92,6 @@ def _fit(pairs: Pairs, wanted: Callable[[str], bool], fixed: Mapping[str, float]
         probability = 0.5 + 0.5 * np.tanh((offsets + table @ weights) / 2)
         gradient = table.T @ (counts * (probability - same)) + _PRIOR_PRECISION * weights
         curvature = (table.T * (counts * probability * (1 - probability))) @ table
-        weights -= np.linalg.solve(curvature + _PRIOR_PRECISION * np.eye(len(names)), gradient)
+        step = np.linalg.solve(curvature + _PRIOR_PRECISION * np.eye(len(names)), gradient)
+        weights -= step / np.abs(step).max(initial=1)  # a full step can overshoot
     return dict(zip(names, weights.tolist(), strict=True))

@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 from framewire.domain import BUILT_IN, Domain, load_domain
 from framewire.domain.files import Mistake, Source
 from framewire.settings import Settings
+from framewire_workers.coref.wording import POINTING_BACK
 
 WEIGHTS = "coreference.tsv"
 MERGE_ABOVE = 0.6  # above a half, because a wrong merge is worse than a missed one
 MOST_CANDIDATES = 6
 
 # These wordings may point back at a topic that was named by another term.
-_POINTS_BACK = frozenset({"pronoun", "demonstrative", "definite", "verb"})
+_ANY_TERM = POINTING_BACK | {"verb"}
 _SMALL_WORDS = frozenset({"a", "an", "the", "of", "in", "on", "at", "to", "and"})
 _DISTANCES = ("same sentence", "next sentence", "near", "near")
 
@@ -39,7 +40,7 @@ class KnownTopic:
 
 def candidates(topic: KnownTopic, latest_first: Iterable[tuple[int, KnownTopic]]) -> list[tuple[int, KnownTopic]]:
     """The nearest earlier topics that this one may be the same as, with their numbers."""
-    any_term = topic.wording in _POINTS_BACK
+    any_term = topic.wording in _ANY_TERM
     any_type = topic.wording == "pronoun"
     term = topic.term
     found = []

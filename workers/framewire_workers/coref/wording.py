@@ -3,6 +3,8 @@
 from framewire.labels import XPOS
 from framewire.segment import Phrase
 
+POINTING_BACK = frozenset({"pronoun", "demonstrative", "definite"})
+
 _PRONOUNS = frozenset({"it", "its", "they", "them", "their", "this", "that", "these", "those", "which"})
 _MARKERS = {
     word: wording
