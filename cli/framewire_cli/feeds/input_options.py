@@ -69,4 +69,7 @@ def input_options(command: Command) -> Command:
             raise click.UsageError("--id names the document on standard input: give - as an INPUT")
         return command(**values, inputs=inputs)
 
-    return functools.reduce(lambda decorated, add: add(decorated), reversed(_OPTIONS), with_inputs)  # type: ignore[no-any-return]
+    decorated: Command = with_inputs
+    for add in reversed(_OPTIONS):
+        decorated = add(decorated)
+    return decorated

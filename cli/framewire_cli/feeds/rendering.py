@@ -32,8 +32,10 @@ class Renderer:
         self._merger = Merger()
 
     def render(self, segments: list[Segment], as_updates: bool) -> Iterator[bytes]:
-        for segment in self.session.run(segments):
-            if segment.update and (result := segment.update if as_updates else self._merger.add(segment.update)):
+        """`as_updates` is for the documents that begin in these segments; the others go on as they began."""
+        for update in (segment.update for segment in self.session.run(segments) if segment.update):
+            is_merged = update["id"] in self._merger.open if update["seq"] else not as_updates
+            if result := self._merger.add(update) if is_merged else update:
                 yield self._writer.render(result)
 
 

@@ -20,8 +20,9 @@ _ROOT = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>
 _HOCR = re.compile(r"""class=["']?ocrx?_(?:page|line|word)""")
 _NITF = re.compile(r"<(?:\w+:)?nitf[\s>]")
 _JSON = re.compile(r'(?:\[\s*)?\{\s*"')
-_SRT = re.compile(r"\d+\s*\n\s*[\d:,.]+ *--> *\d")
-_CTM = re.compile(r"(?:\s*;;.*\n)*+(?:\s*\S+[ \t]+\S+(?:[ \t]+\d+\.\d+){2}[ \t]+\S+(?:[ \t]+[\d.]+)?[ \t]*(?:\n|$)){2}")
+_SRT = re.compile(r"\d++[ \t]*\n\s*+[\d:,.]++ *--> *\d")
+_CTM_LINE = r"\S++[ \t]++\S++(?:[ \t]++\d++\.\d++){2}[ \t]++\S++(?:[ \t]++[\d.]++)?[ \t]*+(?:\n|$)"
+_CTM = re.compile(rf"(?:\s*+;;.*\n)*+(?:\s*+{_CTM_LINE}){{2}}")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _NOT_READ = {

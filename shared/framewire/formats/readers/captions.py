@@ -72,7 +72,7 @@ def _cues(source: Source) -> Iterator[_Cue]:
         if not timing:
             raise source.error("expected two times, such as 00:00:01.000 --> 00:00:02.500", first + 1)
         start, end = map(clock_seconds, timing.groups())
-        text = [line.strip() for line in lines[first + 1 : stop]]
+        text = [" ".join(line.split()) for line in lines[first + 1 : stop]]
         # The line before the next cue's times is its number or name.
         if stop < len(lines) and len(text) > 1 and (text[-1].isdigit() or not text[-2]):
             text.pop()
@@ -84,13 +84,17 @@ def _cues(source: Source) -> Iterator[_Cue]:
 def _speaker_labels(cues: list[_Cue]) -> set[str]:
     """Which of the words before a colon name speakers. "Remember: …" does not."""
     lines = [line for cue in cues for line in cue.lines]
-    labels = Counter(label for line in set(lines) if (label := _label(_MARKUP.sub("", line))["speaker"]))
+    labels = Counter(label for line in set(lines) if (label := _label(_plain(line))["speaker"]))
     has_voices = any("<v" in line for line in lines)
     return {
         label
         for label, count in labels.items()
         if is_name(label) and not has_voices and (count > 1 or label.isupper() or " " in label or ROLE.match(label))
     }
+
+
+def _plain(text: str) -> str:
+    return html.unescape(_MARKUP.sub("", text))
 
 
 def _label(text: str) -> re.Match[str]:
@@ -106,7 +110,7 @@ def _words(cue: _Cue, names: set[str]) -> Iterator[_Word]:
                 if mark["voice"]:
                     opens_turn, speaker = True, html.unescape(mark["voice"]).strip()
                 time = clock_seconds(mark["time"]) if mark["time"] else time
-            text = html.unescape(_MARKUP.sub("", part))
+            text = _plain(part)
             label = _label(text)
             if label["speaker"] in names:
                 opens_turn, speaker, text = True, label["speaker"], text[label.end() :]

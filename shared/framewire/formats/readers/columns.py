@@ -70,7 +70,7 @@ def split_header(line: str) -> list[tuple[str, list[str]]]:
 def document_fields(record: Mapping[str, Any], columns: Columns, options: ReadOptions) -> dict[str, Any]:
     """The record in our own shape. Columns with no meaning to us go to `meta`."""
     rest = {name: value for name, value in record.items() if name and name not in columns and value not in ("", None)}
-    meta = {_META_NAMES.get(_plain(name), name): value for name, value in rest.items()}
+    meta = {_META_NAMES.get(_plain(name), name.lower()): value for name, value in rest.items()}
     if isinstance(meta.get("meta"), dict):
         meta |= meta.pop("meta")
     fields = {"text": record[columns.text], "meta": meta}

@@ -11,9 +11,10 @@ from framewire.formats.decoding import decode
 from framewire.formats.readers.turns import Spoken, by_channel, interleave, spoken, turns_of
 from framewire.formats.source import Items, Source
 
-_NOT_WORDS = frozenset(
-    ["<eps>", "<sil>", "<s>", "</s>", "sil", "!sil", "@", "<noise>", "[noise]", "[laughter]", "[vocalized-noise]", "<spoken_noise>"]
-)
+_NOT_WORDS = {
+    "<eps>", "<sil>", "<s>", "</s>", "!sil", "@", "<noise>", "[noise]", "[laughter]", "[vocalized-noise]",
+    "<spoken_noise>",
+}  # fmt: skip
 
 
 class _Speech(NamedTuple):
@@ -29,7 +30,7 @@ class _Timeline:
         self._stretches = sorted(stretches)
         self._starts = [stretch.start for stretch in self._stretches]
         # Of the stretches so far, the one that ends last.
-        self._lasting = list(accumulate(self._stretches, lambda a, b: max(a, b, key=lambda stretch: stretch.end)))
+        self._lasting = list(accumulate(self._stretches, lambda last, new: new if new.end > last.end else last))
 
     def speaker(self, start: float, end: float) -> str:
         """The one who overlaps the word most or, in a gap, the nearest."""

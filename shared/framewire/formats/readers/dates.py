@@ -2,11 +2,13 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from framewire.errors import InputError
 
 _UNIX_TIME = re.compile(r"\d{10}(?:\d{3})?")
+_SPREADSHEET_DAY = re.compile(r"[2-5]\d{4}(?:[.,]\d+)?")
+_DOTTED = re.compile(r"\d\d?\.\d\d?\.")
 _YEAR_FIRST = re.compile(r"\d{4}\D")
 _HOURS_FROM_UTC = {
     "UT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "BST": 1,
@@ -23,10 +25,13 @@ def iso_date(written: str, order: str | None = None) -> str | None:
     written = written.strip()
     if _UNIX_TIME.fullmatch(written):
         return datetime.fromtimestamp(int(written[:10]), UTC).isoformat()
+    if _SPREADSHEET_DAY.fullmatch(written):
+        return (datetime(1899, 12, 30) + timedelta(int(written[:5]))).date().isoformat()
     with suppress(ValueError):
         return _format(datetime.fromisoformat(written), written)
     if len(written) > 80:
         return None
+    order = order or ("dmy" if _DOTTED.match(written) else None)
     day_first = order == "dmy" and not _YEAR_FIRST.match(written)
     try:
         moment = _parse(written, day_first)

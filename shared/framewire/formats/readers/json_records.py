@@ -103,9 +103,8 @@ class _RecordReader:
 
 
 def _is_ours(record: Record) -> bool:
-    return (
-        ("id" in record and any(key in record for key in ("text", "turns", "seq"))) or record.get("status") == "canceled"
-    )
+    has_no_content = record.keys() <= Document.model_fields.keys() and record.keys() & {"seq", "status"}
+    return "id" in record and bool("text" in record or "turns" in record or has_no_content)
 
 
 def _message_format(record: Record) -> str | None:

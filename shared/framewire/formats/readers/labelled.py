@@ -12,18 +12,17 @@ NAME = r"[^\W\d_][\w'’.-]{0,29}(?:,? (?:[^\W_][\w'’.-]{0,29}|\([^()\n]{1,30}
 _CLOCK = r"\d{1,2}(?::\d\d){1,2}(?:[.,]\d{1,3})?"
 # "[00:12] Ana: …", "Ana (00:12): …", "Ana: …", or "Ana  0:12" on a line of its own.
 _LABEL = re.compile(
-    rf"(?:>> ?)?(?:[\[(]?(?P<before>{_CLOCK})[\])]?[ \t]+(?:- )?)?(?P<speaker>{NAME})"
-    rf"(?:[ \t]+[\[(]?(?P<after>{_CLOCK})[\])]?)?(?: ?:(?:\s+|$)|(?(after)$|(?!)))"
+    rf"(?:>> ?)?(?:[\[(]?(?P<before>{_CLOCK})[\])]? (?:- )?)?(?P<speaker>{NAME})"
+    rf"(?: [\[(]?(?P<after>{_CLOCK})[\])]?)?(?: ?:(?:\s+|$)|(?(after)$|(?!)))"
 )
 ROLE = re.compile(
     r"(?:speaker|spk|host|guest|interview(?:er|ee)|moderator|operator|anchor|reporter|caller|agent|customer|narrator"
     r"|q|question|mr|mrs|ms|dr)(?![a-z])",
     re.IGNORECASE,
 )
-# What stands before a colon in reports, letters and wire copy.
-_HEADINGS = frozenset(
-    ["findings", "impression", "indication", "comparison", "history", "technique", "exam", "examination", "conclusion", "from", "to", "subject", "date", "title", "headline", "source", "update", "note", "photo", "caption", "by"]
-)
+_REPORT_HEADINGS = {"findings", "impression", "indication", "comparison", "history", "technique", "exam", "conclusion"}
+# These may stand once above a transcript. More often, they are the fields of letters or stories.
+_FIELDS = {"from", "to", "subject", "date", "title", "headline", "source", "update", "note", "photo", "caption", "by"}
 _SLOW_SECONDS_A_WORD = 0.5
 
 
@@ -35,15 +34,13 @@ class _Said(NamedTuple):
 
 def is_transcript(opening: str) -> bool:
     """Speakers take turns, or are called what speakers are called. A report's headings do neither."""
-    lines = [line.strip() for line in opening.split("\n", 400)[:400] if line.strip()]
+    lines = _lines(opening)[:400]
     labels = [_label(line) for line in lines]
-    speakers = Counter(label["speaker"] for label in labels if label)
-    if not any(labels[:6]) or speakers.total() < max(2, len(lines) / 10):
+    named = Counter(label["speaker"].lower() for label in labels if label)
+    speakers = Counter({name: count for name, count in named.items() if name not in _FIELDS})
+    if named.keys() & _REPORT_HEADINGS or any(named[field] > 1 for field in _FIELDS):
         return False
-    if any(
-        name.lower() in _HEADINGS and (count > 1 or len(speakers) == speakers.total())
-        for name, count in speakers.items()
-    ):
+    if not any(labels[:6]) or speakers.total() < max(2, len(lines) / 10):
         return False
     with_role = sum(count for name, count in speakers.items() if ROLE.match(name))
     is_timed = all(label["before"] or label["after"] for label in labels if label)
@@ -53,8 +50,8 @@ def is_transcript(opening: str) -> bool:
 
 def read_transcript(source: Source) -> Items:
     said: list[_Said] = []
-    for line in map(str.strip, source.text.split("\n")):
-        if label := _label(line):
+    for line in _lines(source.text):
+        if (label := _label(line)) and label["speaker"].lower() not in _FIELDS:
             time = label["before"] or label["after"]
             said.append(_Said(label["speaker"], clock_seconds(time) if time else None, line[label.end() :].split()))
         elif said:
@@ -75,9 +72,13 @@ def clock_seconds(clock: str) -> float:
 def is_name(label: str) -> bool:
     """Tells "Ana de Souza" from "She told reporters"."""
     words = label.split()
-    return bool(ROLE.fullmatch(words[0].rstrip("_0123456789")) and len(words) < 3) or not (
-        words[0].islower() or words[-1].islower() or sum(word.islower() for word in words) > 1
-    )
+    if len(words) < 3 and ROLE.match(label):
+        return True
+    return not (words[0].islower() or words[-1].islower() or sum(word.islower() for word in words) > 1)
+
+
+def _lines(text: str) -> list[str]:
+    return [" ".join(words) for line in text.split("\n") if (words := line.split())]
 
 
 def _label(line: str) -> re.Match[str] | None:

@@ -16,9 +16,10 @@ __all__ = ["Element", "html_text", "paragraphs", "parse_html", "parse_xml", "tex
 
 MAX_XML_MEGABYTES = 32
 _TOO_DEEP = "the markup is nested more than 256 deep, or holds a run of text over 10 MB"
-_BLOCKS = frozenset(
-    ["p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "hl1", "hl2", "head", "li", "item", "dt", "dd", "tr", "row", "blockquote", "bq", "quote", "block", "pre", "section", "article", "hr"]
-)
+_BLOCKS = {
+    "p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "hl1", "hl2", "head", "li", "item", "dt", "dd", "tr", "row",
+    "blockquote", "bq", "quote", "block", "pre", "section", "article", "hr",
+}  # fmt: skip
 _CELLS = frozenset({"td", "th", "cell"})
 _UNREAD = frozenset({"script", "style", "template", "figure", "figcaption", "media", "title", "svg", "noscript"})
 _AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#\w+;)(\w{1,32};)?|[\x00-\x08\x0b\x0c\x0e-\x1f]", re.DOTALL)
@@ -41,7 +42,7 @@ def parse_html(markup: str) -> Element | None:
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
     root: Element | None = etree.fromstring(markup.encode(errors="replace"), parser)
     # Past a limit the parser stops, and returns what it has.
-    if any(entry.type_name == "ERR_RESOURCE_LIMIT" for entry in parser.error_log):  # type: ignore[attr-defined]
+    if any(entry.type_name == "ERR_RESOURCE_LIMIT" for entry in parser.error_log):
         raise InputError(_TOO_DEEP)
     return root
 

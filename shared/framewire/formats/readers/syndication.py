@@ -39,6 +39,8 @@ def _story(entry: Any, publisher: str) -> Document:
     body = max(map(_text, entry.get("content", [])), key=len, default="") or _text(entry.get("summary_detail"))
     # feedparser answers for a missing "updated" with "published"; a plain dictionary does not.
     published, updated = entry.get("published"), dict(entry).get("updated")
+    # Where there is no link it answers with the id, which need not be an address.
+    link = entry.get("link") if entry.get("links") or entry.get("link", "").startswith("http") else None
     id = (
         entry.get("id")
         or entry.get("link")
@@ -50,7 +52,7 @@ def _story(entry: Any, publisher: str) -> Document:
         headline=headline,
         date=published or updated,
         source=entry.get("source", {}).get("title") or publisher,
-        link=None if entry.get("guidislink") and not id.startswith("http") else entry.get("link"),
+        link=link,
         revision=unix_time(wire_date(updated)),
     )
 

@@ -19,28 +19,29 @@ def read_csv(source: Source) -> Items:
     first_lines = list(islice(lines, _MAX_TITLE_LINES))
     if not "".join(first_lines).strip():
         return
-    header = find_header(first_lines, source.options) or _explain_missing_header(first_lines, source)
+    header = find_header(first_lines, source.options) or _first_line_as_header(first_lines, source)
     rows = _rows(chain(first_lines[header.line :], lines), header)
     for number, (line, cells) in enumerate(rows, 1):
         try:
-            if isinstance(cells, csv.Error):
-                raise InputError(f"broken CSV: {cells}; look for a quotation mark that is not closed or not doubled")
+            if isinstance(cells, InputError):
+                raise cells
             fields = document_fields(_record(cells, header), header.columns, source.options)
             yield read_document({"id": f"{source.id}#{number}"} | fields)
         except InputError as error:
             yield source.error(error, line)
 
 
-def _explain_missing_header(lines: list[str], source: Source) -> Header:
+def _first_line_as_header(lines: list[str], source: Source) -> Header:
+    """Where no line would do, the first one's fault is the one to report."""
     number, line = next((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    delimiter, names = split_header(line)[0]
     try:
-        choose_columns(split_header(line)[0][1], source.options)
+        return Header(number, delimiter, names, choose_columns(names, source.options))
     except InputError as error:
         raise source.error(error, number) from None
-    raise AssertionError("a line with a text column is a header")
 
 
-def _rows(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str] | csv.Error]]:
+def _rows(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str] | InputError]]:
     """Each row with the line that it starts on. Empty rows, and the header again in joined files, are passed over."""
     reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
     while True:
@@ -50,7 +51,8 @@ def _rows(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str]
         except StopIteration:
             return
         except csv.Error as error:
-            yield line, error
+            cause = f"broken CSV as far as line {header.line + reader.line_num}: {error}"
+            yield line, InputError(f"{cause}; look for a quotation mark that is not closed or not doubled")
         else:
             if any(cells) and cells != header.names:
                 yield line, cells

@@ -1,12 +1,14 @@
 """The article on a web page, without the menus, captions and comments around it."""
 
 import logging
-
-import trafilatura
+import warnings
 
 from framewire.formats.readers.markup import parse_html, text_of
 from framewire.formats.readers.story import story
 from framewire.formats.source import Items, Source
+
+with warnings.catch_warnings(action="ignore"):  # about its downloader, which we never use
+    import trafilatura
 
 MAX_PAGE_MEGABYTES = 10
 # Only a date that the page states: a guess from a copyright line would misplace every "on Friday".
@@ -21,7 +23,7 @@ def read_webpage(source: Source) -> Items:
         yield story(source.id, "")
         return
     article = trafilatura.bare_extraction(
-        page,  # type: ignore[arg-type]
+        page,
         fast=True,
         include_comments=False,
         with_metadata=True,

@@ -2,16 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from framewire.formats.writers import Writer
 from framewire.formats.writers.harmless import one_line
 from framewire.result import Entity, Field, Frame, Result, Span
 
-_WIDTH = 110
-_NAME_WIDTH = 30
+_WIDTH = 100
+_NAME_WIDTH = 36
 _PHRASE_WIDTH = 44
-_TYPE_COLOURS = {"PER": "33", "ORG": "35", "GPE": "32", "LOC": "32", "FAC": "36"}
+_TYPE_COLOURS = {"PER": "33", "ORG": "35", "GPE": "32", "LOC": "32", "FAC": "36", "OTHER": "2"}
 _BOLD, _DIM, _ALERT, _FRAME = "1", "2", "1;31", "1;34"
 
 
@@ -50,29 +49,26 @@ class SummaryWriter(Writer):
                 yield f"  {self._paint(_said_by(sentence) or '›', _DIM)} {one_line(sentence['text'])}"
 
     def _entities(self, entities: list[Entity]) -> Iterator[str]:
-        """Named and often-mentioned ones get a line each; the rest share a line for each type."""
-        main = [entity for entity in entities if entity["names"] or len(entity["mentions"]) > 1]
-        main.sort(key=lambda entity: (entity["type"] == "OTHER", -len(entity["mentions"])))
-        labels = [_clip(_label(entity), _NAME_WIDTH + 14) for entity in main]
-        column = min(max(map(len, labels), default=0), _NAME_WIDTH)
+        """By type. Named and repeated ones get a line each, and those mentioned in passing share the last."""
+        labels = {entity["id"]: _clip(_label(entity), _NAME_WIDTH) for entity in entities if _is_main(entity)}
+        column = max(map(len, labels.values()), default=0)
+        ranked = sorted(entities, key=lambda entity: -len(entity["mentions"]))
         if entities:
             yield ""
-        for entity, label in zip(main, labels, strict=True):
-            said = _counted(mention["text"] for mention in entity["mentions"])
-            start = f"  {self._type(entity['type'])} {self._paint(label, _BOLD)}"
-            if said == [label]:
-                yield start
-            else:
-                first, *others = _wrap(said, _WIDTH - column - 10)
-                yield f"{start}{' ' * (column - len(label))}  {first}"
-                yield from (" " * (column + 10) + line for line in others)
-        passing: dict[str, list[str]] = {}
-        for entity in entities:
-            if not entity["names"] and len(entity["mentions"]) == 1 and entity["type"] != "OTHER":
-                passing.setdefault(entity["type"], []).append(entity["mentions"][0]["text"])
-        for entity_type, phrases in passing.items():
-            for number, line in enumerate(_wrap(_counted(phrases), _WIDTH - 8)):
-                yield f"  {self._type('' if number else entity_type)} {self._paint(line, _DIM)}"
+        for entity_type, colour in _TYPE_COLOURS.items():
+            tag = f"  {self._paint(entity_type.ljust(5), colour)} "
+            passing = []
+            for entity in (entity for entity in ranked if entity["type"] == entity_type):
+                phrases = [mention["text"] for mention in entity["mentions"]]
+                if (label := labels.get(entity["id"])) is None:
+                    passing += phrases
+                    continue
+                others = [phrase for phrase in _counted(phrases) if phrase.lower() != label.lower()]
+                first, *more = _wrap(others, _WIDTH - column - 10) or [""]
+                yield f"{tag}{self._paint(label, _BOLD)}{' ' * (column - len(label))}  {first}".rstrip()
+                yield from (" " * (column + 10) + line for line in more)
+            for number, line in enumerate(_wrap(_counted(passing), _WIDTH - 8) if entity_type != "OTHER" else []):
+                yield (" " * 8 if number else tag) + self._paint(line, _DIM)
 
     def _frame(self, frame: Frame, names: dict[str, str]) -> Iterator[str]:
         topics = _counted(span["text"] for span in frame["topic"])
@@ -103,25 +99,22 @@ class SummaryWriter(Writer):
         shown = " · ".join(dict.fromkeys(phrases))
         if all(field["value"] != evidence["text"] for evidence in field["evidence"]):
             shown = f"{self._paint(_clip(field['value'], _PHRASE_WIDTH), _BOLD)}  {shown}"
-        if date := _resolved_date(field.get("normal", {})):
+        if date := field.get("normal", {}).get("date"):
             shown += f" = {date}"
         return shown + (self._paint(f"  {one_line(field['path'])}", _DIM) if "path" in field else "")
 
-    def _type(self, entity_type: str) -> str:
-        return self._paint(entity_type.ljust(5), _TYPE_COLOURS.get(entity_type, _DIM))
-
     def _paint(self, text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if self.colour else text
+
+
+def _is_main(entity: Entity) -> bool:
+    return bool(entity["names"]) or len(entity["mentions"]) > 1
 
 
 def _label(entity: Entity) -> str:
     if entity["names"]:
         return entity["names"][0]
     return min(entity["mentions"], key=lambda mention: mention["kind"] == "pronoun")["text"]
-
-
-def _resolved_date(normal: dict[str, Any]) -> str:
-    return one_line(str(normal.get("date", "")))
 
 
 def _said_by(span: Span) -> str:

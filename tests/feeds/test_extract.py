@@ -1,0 +1,119 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from framewire.errors import FramewireError
+from framewire_cli.commands.extract import command
+from framewire_cli.feeds import jobs, report
+from support.feed_server import feed, feed_server
+from support.reading import lines, sample
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.fixture(autouse=True)
+def in_a_new_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def extract(*arguments, piped=None):
+    return CliRunner().invoke(command, list(map(str, arguments)), input=piped, catch_exceptions=False)
+
+
+def results(output):
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def test_files_folders_feeds_and_standard_input_in_the_order_given():
+    Path("in/later").mkdir(parents=True)
+    for name in ("in/b.txt", "in/later/a.txt", "in/.hidden"):
+        Path(name).write_text("")
+    with feed_server() as server:
+        server.scripts["/wire"] = [feed("wire story")]
+        run = extract("in", "-", server.url + "/wire", "--id", "piped", "-o", "in/out.jsonl", piped="It rained.")
+    assert (run.exit_code, run.output) == (0, "")
+    assert [(result["id"], result["text"]) for result in results(Path("in/out.jsonl").read_text())] == [
+        ("in/b.txt", ""),
+        ("in/later/a.txt", ""),
+        ("piped", "It rained."),
+        ("wire", "wire story"),
+    ]
+
+
+def test_bad_input_gets_a_line_each_and_the_rest_goes_on():
+    Path("a.jsonl").write_text('{"id": "a", "text": "Yes."}\n{"id": "b"\n{"id": "c", "text": "No."}\n')
+    Path("a.bin").write_bytes(bytes(100))
+    run = extract("missing.txt", "a.bin", "a.jsonl")
+    assert (run.exit_code, [result["id"] for result in results(run.stdout)]) == (1, ["a", "c"])
+    assert [line.split(": ")[1:3] for line in run.stderr.splitlines()][::2] == [
+        ["missing.txt", "no such file or directory"],
+        ["a.jsonl, line 2", "broken JSON"],
+    ]
+
+
+def test_a_mistake_in_the_command_destroys_no_file():
+    Path("a.txt").write_text("Keep me.")
+    with pytest.raises(FramewireError, match="overwrite an input"):
+        extract("a.txt", "-o", "./a.txt")
+    with pytest.raises(FramewireError, match="sport"):
+        extract("-", "-o", "a.txt", "--domain", "sport")
+    assert Path("a.txt").read_text() == "Keep me."
+
+
+def test_relative_dates_resolve_against_the_storys_date():
+    story, _ = results(extract(EXAMPLES / "wire.rss").stdout)
+    assert {value["text"]: value["normal"].get("date") for value in story["values"]}["Friday"] == "2026-03-13"
+
+
+def test_speakers_come_from_an_rttm_file_beside_the_ctm_or_named_with_it():
+    Path("show.ctm").write_text(sample("show.ctm"))
+    Path("speakers.rttm").write_text(sample("show.rttm"))
+    (named,) = results(extract("show.ctm", "speakers.rttm").stdout)
+    Path("speakers.rttm").rename("show.rttm")
+    assert results(extract(".").stdout) == [named]
+    assert (named["sentences"][-1]["speaker"], named["sentences"][-1]["time"][1]) == ("1", 3)
+
+
+def test_the_output_files_extension_chooses_the_format():
+    assert extract("-", "-o", "out.CONLLU", piped="It rained.").exit_code == 0
+    assert "\n2\trained\train\tVERB\t" in Path("out.CONLLU").read_text()
+
+
+def test_a_long_run_shows_progress(monkeypatch):
+    monkeypatch.setattr(report, "_LOG_SECONDS", 0)
+    assert "2 documents and 10 words" in extract("-", piped=sample("stories.jsonl")).stderr.splitlines()[-1]
+
+
+def test_jobs_give_the_same_output_in_the_same_order(monkeypatch):
+    monkeypatch.setattr(jobs, "_BATCH_BYTES", 600)
+    records = []
+    for number in range(12):
+        records.append({"id": f"story-{number % 10}", "text": f"Ana Ruiz met {number % 11} people. She left."})
+        piece = {"id": f"live-{number % 2}", "seq": number // 2, "final": number == 11}
+        records.append(piece | {"turns": [{"speaker": "A", "text": "the mayor said that she would resign"}]})
+    Path("in.jsonl").write_text(lines(*records, records[2]))
+    alone = extract("in.jsonl")
+    assert len(results(alone.stdout)) == 14 and "passed over 1 input" in alone.stderr
+    assert extract("in.jsonl", "--jobs", 2).output == alone.output
+
+
+def test_live_speech_comes_out_while_standard_input_is_still_open():
+    arguments = [sys.executable, "-m", "framewire_cli", "extract", "-", "--follow", "--flush-after", "0.1"]
+    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        process.stdin.write(lines({"partial": "the pole"}, {"text": "the police arrested two men"}))
+        process.stdin.flush()
+        sentences = []
+        while not sentences:
+            sentences = json.loads(process.stdout.readline())["sentences"]
+        assert sentences[0]["text"].startswith("the police")
+        rest, _ = process.communicate()
+    assert (process.returncode, results(rest)[-1]["final"], results(rest)[-1]["incomplete"]) == (0, True, False)
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, framewire_cli.commands.extract; print({'numpy', 'lxml', 'bs4', 'httpx'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

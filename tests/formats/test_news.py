@@ -1,0 +1,147 @@
+import json
+
+import pytest
+
+from framewire.formats.readers.dates import iso_date
+from support.reading import lines, read, read_all, refusal, sample
+
+
+def rss(item):
+    return f"<rss version='2.0'><channel>\n<item><guid>1</guid>{item}</item>\n</channel></rss>"
+
+
+def test_rss_prefers_the_full_text_and_keeps_the_date_in_its_own_zone():
+    full, flash = read(sample("feed.rss"))
+    assert (full.id, full.text) == ("hp-1", "José Núñez said “no”.\n\nHe left.")
+    assert full.meta == {
+        "headline": "Núñez says no",
+        "date": "2026-03-14T23:30:00-05:00",
+        "source": "Harbour Post",
+        "link": "https://harbour.example/1",
+    }
+    assert (flash.id, flash.text) == ("https://harbour.example/2", "Bridge closed")
+
+
+def test_atom_gives_revisions_and_tombstones():
+    entry, deleted = read(sample("feed.atom"))
+    assert entry.text == "The café closed, as 1 < 2."
+    assert entry.meta == {
+        "headline": "Café closes",
+        "date": "2026-03-14T08:00:00+01:00",
+        "source": "Harbour Post",
+        "link": "https://harbour.example/1",
+    }
+    assert (deleted.id, deleted.status) == ("tag:harbour.example,2026:0", "canceled")
+    assert deleted.revision == entry.revision + 10
+
+
+def test_a_feeds_common_slips_are_read_as_they_were_meant():
+    (story,) = read("\n\n" + rss("<description>AT&T\x0b said&nbsp;no &amp; left</description>"))
+    assert story.text == "AT&T said no & left"
+
+
+def test_a_feed_that_is_cut_short_gives_no_half_story():
+    assert refusal(sample("feed.rss")[:520], "feed.rss").startswith("feed.rss, line 11: broken XML")
+
+
+def test_newsml_reads_text_items_with_their_embargo_and_kills():
+    story, kill = read(sample("newsml.xml"))
+    assert (story.id, story.revision) == ("urn:newsml:harbour.example:1", 3)
+    assert story.text == "The café closed.\n\nIt reopens soon."
+    assert (story.meta["embargo"], story.meta["source"]) == ("2026-03-15T12:00:00+00:00", "Harbour Post")
+    assert (kill.id, kill.revision, kill.status) == ("urn:newsml:harbour.example:0", 2, "canceled")
+
+
+def test_an_embargo_with_no_end_is_still_an_embargo():
+    story, _ = read(sample("newsml.xml").replace("2026-03-15T12:00:00Z", ""))
+    assert story.meta["embargo"] == "further notice"
+
+
+def test_newsml_does_not_fetch_remote_text():
+    item = """<newsItem guid="a"><itemMeta><itemClass qcode="ninat:text"/></itemMeta>
+        <contentSet><remoteContent href="story.xml"/></contentSet></newsItem>"""
+    assert refusal(item) == "input, line 1: the text is at story.xml, which is not fetched unasked"
+
+
+def test_nitf():
+    (story,) = read(sample("nitf.xml"))
+    assert (story.id, story.revision, story.text) == ("hp-7", 4, "José Núñez closed the café.\n\nIt reopens soon.")
+    assert (story.meta["date"], story.meta["embargo"]) == ("2026-03-14T08:00:00+01:00", "2026-03-14T18:00:00+01:00")
+    (released,) = read(sample("nitf.xml").replace("T180000", "T080000"))
+    assert "embargo" not in released.meta
+    (killed,) = read(sample("nitf.xml").replace("<docdata>", '<docdata management-status="canceled">'))
+    assert (killed.status, killed.text) == ("canceled", "")
+
+
+def test_ninjs_in_its_three_versions():
+    (story,) = read(sample("ninjs.json"))
+    assert (story.id, story.revision, story.text) == ("urn:harbour:9", 5, "The café closed.\n\nIt reopens soon.")
+    assert (story.meta["headline"], story.meta["embargo"]) == ("Café closes", "2026-03-15T12:00:00+00:00")
+    assert read(lines({key.lower(): value for key, value in json.loads(sample("ninjs.json")).items()})) == [story]
+    first, kill = read(lines({"uri": "a", "body_text": "It closed."}, {"uri": "a", "pubstatus": "canceled"}))
+    assert (first.text, kill.status) == ("It closed.", "canceled")
+
+
+def test_a_page_gives_its_article_alone():
+    (story,) = read(sample("page.html"))
+    first, second = story.text.split("\n\n")
+    assert first.startswith("The oldest café") and "its owner, José Núñez, who" in first
+    assert second.endswith("by the smoke.")
+    assert story.meta == {
+        "headline": "Harbour café closes after fire",
+        "date": "2026-03-14",
+        "source": "Harbour Post",
+        "link": "https://harbour.example/cafe",
+    }
+
+
+def test_hocr_rejoins_broken_words_and_keeps_real_hyphens():
+    (scan,) = read(sample("scan.hocr"))
+    assert scan.text == "The government made a well-known Anglo-French café deal.\n\nIt was well-known, and continued."
+
+
+@pytest.mark.parametrize(
+    "body", ["<nitf><body.content><p>&secret;</p></body.content></nitf>", rss("<title>&secret;</title>")]
+)
+def test_external_entities_are_never_loaded(tmp_path, body):
+    (tmp_path / "private.txt").write_text("private words")
+    (tmp_path / "private.dtd").write_text('<!ENTITY secret "private words">')
+    for doctype in (
+        f'<!DOCTYPE x [<!ENTITY secret SYSTEM "{(tmp_path / "private.txt").as_uri()}">]>',
+        f'<!DOCTYPE x SYSTEM "{(tmp_path / "private.dtd").as_uri()}">',
+    ):
+        documents, errors = read_all(doctype + body)
+        assert "private words" not in str(documents)
+        assert "secret" in errors[0]
+
+
+def test_markup_past_the_limits_is_refused():
+    entities = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 10))
+    assert "broken XML" in refusal(f'<!DOCTYPE rss [<!ENTITY e0 "ha">{entities}]>' + rss("<title>&e9;</title>"))
+    assert "nested more than 256 deep" in refusal(rss("<a>" * 300 + "</a>" * 300))
+    assert "nested more than 256 deep" in refusal("<html>" + "<div>word" * 300)
+
+
+def test_xml_of_another_kind_is_named():
+    assert "root is <invoice>" in refusal("<?xml version='1.0'?><invoice/>")
+
+
+@pytest.mark.parametrize(
+    ("written", "order", "expected"),
+    [
+        ("Fri, 06 May 1983 09:00:00 CST", None, "1983-05-06T09:00:00-06:00"),
+        ("20260314T080000Z", None, "2026-03-14T08:00:00+00:00"),
+        ("2026/03/02", "dmy", "2026-03-02"),
+        ("14/03/2026", None, "2026-03-14"),
+        ("02/03/2026", "dmy", "2026-03-02"),
+        ("02/03/2026", "mdy", "2026-02-03"),
+        ("02.03.2026", None, "2026-03-02"),
+        ("2 March 2026", None, "2026-03-02"),
+        ("46095", None, "2026-03-14"),
+        ("1773532800000", None, "2026-03-15T00:00:00+00:00"),
+        ("March 2026", None, None),
+        ("n/a", None, None),
+    ],
+)
+def test_dates(written, order, expected):
+    assert iso_date(written, order) == expected

@@ -1,0 +1,52 @@
+"""A web server on loopback that answers each path from a script."""
+
+import threading
+import time
+from collections import defaultdict
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+HANG = "hang"
+
+
+def feed(*titles):
+    """An answer with an RSS item for each title, whose first word is its id."""
+    items = "".join(f"<item><guid>{title.split()[0]}</guid><title>{title}</title></item>" for title in titles)
+    return 200, {"ETag": f'"{"+".join(titles)}"'}, f"<rss version='2.0'><channel>{items}</channel></rss>"
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        path = self.path.partition("?")[0]
+        script = self.server.scripts[path]
+        answer = script.pop(0) if len(script) > 1 else script[0]
+        if answer == HANG:
+            self.server.closing.wait()
+            return
+        status, headers, body = answer
+        if "ETag" in headers and self.headers["If-None-Match"] == headers["ETag"]:
+            status, body = 304, ""
+        self.server.answered[path].append((time.monotonic(), status))
+        with suppress(ConnectionError):
+            self.send_response(status)
+            for name, value in ({"Content-Length": len(body.encode())} | headers).items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def feed_server():
+    """Set `scripts[path]` to a list of answers, each (status, headers, body) or HANG. The last is repeated."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+        server.scripts, server.answered, server.closing = {}, defaultdict(list), threading.Event()
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.closing.set()
+            server.shutdown()
