@@ -23,6 +23,9 @@ class Ledger(Protocol):
     @property
     def open_documents(self) -> int: ...
 
+    @property
+    def state_bytes(self) -> int: ...
+
     def __contains__(self, document_id: str) -> bool: ...
 
     def receive(self, document: Document, now: float, sent: float, replay_of: int | None = None) -> list[Segment]:

@@ -42,7 +42,7 @@ class GrowingResult:
 
     def result(self) -> Result:
         """The result so far. Its lists go on growing with later updates."""
-        result = self._values | {name: list(items.values()) for name, items in self._items.items()}
+        result: dict[str, Any] = self._values | {name: list(items.values()) for name, items in self._items.items()}
         result["text"] = "".join(self._texts)
         result["incomplete"] |= self._has_gap
         return cast(Result, result)

@@ -5,6 +5,7 @@ from typing import Any
 
 from framewire.cutting import cut_text, settled_length
 from framewire.document import Document
+from framewire.layout import last_section
 from framewire.segment import Segment, Speech
 from framewire_workers.intake.turns import Floor, Rows, lay_out
 
@@ -72,7 +73,9 @@ class Draft:
         segments[-1].final = True
 
     def _written_segment(self, text: str, sent: float) -> Segment:
-        return self._segment(text, sent)
+        segment = self._segment(text, sent)
+        self.section = last_section(text, self.section)
+        return segment
 
     def _segment(self, text: str, sent: float, speech: Speech | None = None) -> Segment:
         segment = Segment(

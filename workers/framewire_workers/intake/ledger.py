@@ -30,6 +30,10 @@ class IdLedger:
     def open_documents(self) -> int:
         return len(self._register.opened)
 
+    @property
+    def state_bytes(self) -> int:
+        return self._register.size
+
     def __contains__(self, document_id: str) -> bool:
         return document_id in self._register
 

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Mapping
+from itertools import chain
 
 from framewire.codec import Codec
 from framewire.document import Document, read_document
@@ -37,9 +38,15 @@ class Register:
         self.closed_pieces = Queue()
         self._packed: dict[str, bytes] = {}
         self._held: dict[str, bytes] = {}
+        self._active_sizes: dict[str, int] = {}
         self._touched: set[str] = set()
         self._changes: dict[str, bytes | None] = {}
         self._restore(entries, now)
+
+    @property
+    def size(self) -> int:
+        """In bytes, as of the last `changes`."""
+        return sum(map(len, chain(self._packed.values(), self._held.values()))) + sum(self._active_sizes.values())
 
     def __contains__(self, document_id: str) -> bool:
         return document_id in self.active or document_id in self._packed
@@ -76,8 +83,11 @@ class Register:
     def changes(self) -> dict[str, bytes | None]:
         changes, self._changes = self._changes, {}
         for document_id in self._touched:
-            record = self.active.get(document_id)
-            changes[f"record {document_id}"] = _RECORDS.encode(record) if record else self._packed.get(document_id)
+            encoded = self._packed.get(document_id)
+            if record := self.active.get(document_id):
+                encoded = _RECORDS.encode(record)
+                self._active_sizes[document_id] = len(encoded)
+            changes[f"record {document_id}"] = encoded
         self._touched.clear()
         return changes
 
@@ -86,6 +96,7 @@ class Register:
         for name, value in entries.items():
             if name.startswith("record "):
                 records.append(_RECORDS.decode(value))
+                self._active_sizes[records[-1].id] = len(value)
             else:
                 self._held[name] = value
         for record in sorted(records, key=lambda record: record.draft.opened if record.draft else record.closed):
@@ -108,6 +119,7 @@ class Register:
                 self.heard.touch(record.id, heard)
             return
         self.active.pop(record.id, None)
+        self._active_sizes.pop(record.id, None)
         self.heard.pop(record.id, None)
         self._packed[record.id] = _RECORDS.encode(record)
         closed = self.closed_pieces if record.in_pieces else self.closed_whole

@@ -1,0 +1,75 @@
+"""`framewire up`: every stage's workers on this machine."""
+
+import logging
+import signal
+import time
+import uuid
+
+import click
+from pydantic import BaseModel, SecretStr
+
+from framewire.flow import STAGES
+from framewire.settings import Settings
+from framewire.streaming.connection import Connection
+from framewire.streaming.layout import Layout, check_topics, create_topics
+from framewire.streaming.topics import ROUTES
+from framewire.streaming.worker import WorkerOptions
+from framewire_cli.logs import log_to_stderr
+from framewire_cli.options import option, settings_options
+from framewire_cli.supervisor import Slot, stop_all
+
+log = logging.getLogger(__name__)
+
+
+def _read_scale(_context: click.Context, _parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, int]:
+    replicas = dict.fromkeys(STAGES, 1)
+    for item in ",".join(given).replace(",", " ").split():
+        stage, _, count = item.partition("=")
+        if stage not in STAGES or not count.isdecimal():
+            raise click.BadParameter(f"{item!r} should be STAGE=COUNT, with one of {', '.join(STAGES)}")
+        replicas[stage] = int(count)
+    return replicas
+
+
+@click.command()
+@option("--scale", multiple=True, callback=_read_scale, metavar="STAGE=COUNT", help="Replicas of a stage, if not 1.")
+@settings_options("settings", Settings)
+@settings_options("options", WorkerOptions)
+@settings_options("connection", Connection)
+def command(scale: dict[str, int], settings: Settings, options: WorkerOptions, connection: Connection) -> None:
+    """Run every stage's workers as child processes, and restart any that dies. Creates missing topics."""
+    from framewire.domain import load_domain
+
+    log_to_stderr(logging.INFO)
+    load_domain(settings.domain)
+    create_topics(connection, Layout.model_validate({}))
+    partitions = check_topics(connection)
+    for stage, count in scale.items():
+        if count > (most := partitions[ROUTES[stage].reads]):
+            log.warning("%s has %d partitions to share, so %d of its workers will stand by", stage, most, count - most)
+    environment, name = _as_variables(settings, options, connection), options.worker_name or uuid.uuid4()
+    slots = [
+        Slot(stage, environment | {"FRAMEWIRE_WORKER_NAME": f"{name}-{replica}"})
+        for stage, count in scale.items()
+        for replica in range(count)
+    ]
+    signals: list[int] = []
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda received, _: signals.append(received))
+    try:
+        while not signals:
+            for slot in slots:
+                slot.keep_filled()
+            time.sleep(0.2)
+    finally:
+        stop_all(slots)
+
+
+def _as_variables(*models: BaseModel) -> dict[str, str]:
+    """Not as flags, which would show a password to anyone who lists processes."""
+    return {
+        f"FRAMEWIRE_{name.upper()}": value.get_secret_value() if isinstance(value, SecretStr) else str(value)
+        for model in models
+        for name, value in model
+        if value is not None
+    }

@@ -1,0 +1,39 @@
+"""`framewire worker`: one stage, on Kafka."""
+
+import logging
+import os
+import signal
+import threading
+
+import click
+
+from framewire.flow import STAGES, stage_class
+from framewire.settings import Settings
+from framewire.streaming.connection import Connection
+from framewire.streaming.worker import Worker, WorkerOptions
+from framewire_cli.logs import log_to_stderr
+from framewire_cli.options import settings_options
+
+
+@click.command()
+@click.argument("stage", type=click.Choice(STAGES))
+@click.option("--stop-with-stdin", is_flag=True, hidden=True, help="So that `up`, if killed, leaves no worker behind.")
+@settings_options("settings", Settings)
+@settings_options("options", WorkerOptions)
+@settings_options("connection", Connection)
+def command(
+    stage: str, stop_with_stdin: bool, settings: Settings, options: WorkerOptions, connection: Connection
+) -> None:
+    """Run one stage as a Kafka worker. Start more of them to scale it; SIGTERM stops one cleanly."""
+    log_to_stderr(logging.INFO)
+    if stop_with_stdin:
+        threading.Thread(target=_stop_at_end_of_stdin, daemon=True).start()
+    worker = Worker(stage, stage_class(stage)(settings), connection, options)
+    signal.signal(signal.SIGTERM, worker.stop)
+    signal.signal(signal.SIGINT, worker.stop)
+    worker.run()
+
+
+def _stop_at_end_of_stdin() -> None:
+    os.read(0, 1)
+    os.kill(os.getpid(), signal.SIGTERM)

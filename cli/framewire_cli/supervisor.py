@@ -1,0 +1,61 @@
+"""Keeps worker processes running."""
+
+import logging
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from framewire.errors import FramewireError
+
+STEADY_SECONDS = 30.0  # a worker that lasts this long is restarted at once
+MAX_FAILED_STARTS = 5
+SHUTDOWN_SECONDS = 30.0
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Slot:
+    """One replica of a stage, and the process that fills it for now."""
+
+    stage: str
+    environment: Mapping[str, str]
+    process: subprocess.Popen[bytes] | None = None
+    started: float = 0.0
+    start_at: float = 0.0
+    failed_starts: int = 0
+
+    def keep_filled(self) -> None:
+        now = time.monotonic()
+        if self.process and (status := self.process.poll()) is not None:
+            self.process.communicate()
+            self.process = None
+            self.failed_starts = self.failed_starts + 1 if status > 0 and now - self.started < STEADY_SECONDS else 0
+            if self.failed_starts >= MAX_FAILED_STARTS:
+                raise FramewireError(f"the {self.stage} worker failed {self.failed_starts} times in a row: see above")
+            self.start_at = now + self.failed_starts
+            log.warning("a %s worker ended with status %d: restarting it", self.stage, status)
+        if self.process is None and now >= self.start_at:
+            self.started = now
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "framewire_cli", "worker", self.stage, "--stop-with-stdin"],
+                stdin=subprocess.PIPE,
+                env={**os.environ, **self.environment},
+                start_new_session=True,  # Ctrl-C is for the parent to pass on
+            )
+            log.info("started a %s worker (process %d)", self.stage, self.process.pid)
+
+
+def stop_all(slots: list[Slot]) -> None:
+    processes = [slot.process for slot in slots if slot.process]
+    for process in processes:
+        process.terminate()
+    deadline = time.monotonic() + SHUTDOWN_SECONDS
+    for process in processes:
+        try:
+            process.wait(max(0.0, deadline - time.monotonic()))
+        except subprocess.TimeoutExpired:
+            process.kill()

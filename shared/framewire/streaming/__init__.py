@@ -1,0 +1,1 @@
+"""The stages as Kafka workers, and the ways in and out."""

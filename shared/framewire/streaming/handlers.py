@@ -1,0 +1,163 @@
+"""What a worker does with the messages of one partition, for the stages that take segments."""
+
+from abc import ABC, abstractmethod
+from collections import OrderedDict
+from typing import Any
+
+from kafka.consumer.fetcher import ConsumerRecord
+
+from framewire import flow
+from framewire.codec import Codec, decode_segment, salvage_segment
+from framewire.errors import FormatVersionError, InputError
+from framewire.segment import Segment
+from framewire.stage import Stage, StatefulStage, StatelessStage
+from framewire.streaming.batch import Batch
+from framewire.streaming.changelog import Entries, EntryKey
+from framewire.streaming.messages import checked_size
+
+LIVE_STATES = 256  # per partition; a document that has been quiet for longer is kept as its entries alone
+
+_HISTORY = "~history"
+_HISTORIES = Codec(flow.History, "a document's history", version=1)
+
+Changes = dict[EntryKey, bytes | None]
+
+
+class Handler(ABC):
+    """One for each partition that a worker owns. It is dropped with the partition, or when a transaction fails."""
+
+    @abstractmethod
+    def handle(self, record: ConsumerRecord, batch: Batch) -> None: ...
+
+    def changes(self) -> Changes:
+        """The entries of state that changed since the last call."""
+        return {}
+
+    def is_due(self, now: float) -> bool:
+        return False
+
+    def tick(self, now: float, batch: Batch) -> None:
+        """Called when `is_due`, once all that was written before `now` has been handled."""
+        raise NotImplementedError
+
+    def holdings(self) -> tuple[int, int]:
+        """Open documents, and bytes of state."""
+        return 0, 0
+
+
+class SegmentHandler(Handler):
+    """A segment that fails becomes a dead letter, and a placeholder goes on instead."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._needs = stage.needs
+
+    def handle(self, record: ConsumerRecord, batch: Batch) -> None:
+        try:
+            segment = decode_segment(record.value or b"")
+        except (InputError, FormatVersionError) as error:
+            batch.add_dead_letter(record, error)
+            if salvaged := salvage_segment(record.value or b""):
+                salvaged.received = record.timestamp / 1000
+                self._stand_in(flow.placeholder_for(salvaged), batch)
+            return
+        try:
+            if not segment.placeholder and (lacking := [name for name in self._needs if not _has(segment, name)]):
+                raise InputError(f"the segment lacks the layer `{lacking[0]}`")
+            self._process(segment, batch)
+        except FormatVersionError:
+            raise  # newer state: the fault is this worker's, not the message's
+        except Exception as error:
+            batch.add_dead_letter(record, error)
+            self._stand_in(flow.placeholder_for(segment), batch)
+
+    @abstractmethod
+    def _process(self, segment: Segment, batch: Batch) -> None:
+        """Leaves no trace if it raises."""
+
+    def _stand_in(self, placeholder: Segment, batch: Batch) -> None:
+        self._process(placeholder, batch)
+
+
+def _has(segment: Segment, layer: str) -> bool:
+    return getattr(segment, layer) is not None
+
+
+class StatelessHandler(SegmentHandler):
+    def __init__(self, stage: StatelessStage) -> None:
+        super().__init__(stage)
+        self._stage = stage
+
+    def _process(self, segment: Segment, batch: Batch) -> None:
+        flow.annotate(self._stage, segment)
+        batch.add_segments([segment])
+
+
+class StatefulHandler(SegmentHandler):
+    """The entries are the truth. A state object is built from them when needed, and thrown away if its stage raises."""
+
+    def __init__(self, stage: StatefulStage[Any], entries: Entries) -> None:
+        super().__init__(stage)
+        self._stage = stage
+        self._documents: dict[tuple[str, int], dict[str, bytes]] = {}
+        self._live: OrderedDict[tuple[str, int], tuple[Any, flow.History]] = OrderedDict()
+        self._changes: Changes = {}
+        self._size = sum(map(len, entries.values()))
+        for (document_id, generation, name), value in entries.items():
+            self._documents.setdefault((document_id, generation), {})[name] = value
+
+    def changes(self) -> Changes:
+        changes, self._changes = self._changes, {}
+        return changes
+
+    def holdings(self) -> tuple[int, int]:
+        return len(self._documents), self._size
+
+    def _process(self, segment: Segment, batch: Batch) -> None:
+        key, is_final = (segment.id, segment.generation), segment.final
+        state, history = self._live.pop(key) if key in self._live else self._restore(self._documents.get(key, {}))
+        ready = flow.advance(self._stage, segment, state, history)
+        if is_final:
+            batch.add_segments(ready)
+            self._forget(key)
+            return
+        changes = {**state.changes(), _HISTORY: _HISTORIES.encode(history)}
+        for value in changes.values():
+            checked_size(value or b"", "an entry of the document's state")
+        batch.add_segments(ready)
+        self._apply(key, changes)
+        self._live[key] = state, history
+        if len(self._live) > LIVE_STATES:
+            self._live.popitem(last=False)
+
+    def _stand_in(self, placeholder: Segment, batch: Batch) -> None:
+        try:
+            self._process(placeholder, batch)
+        except FormatVersionError:
+            raise
+        except Exception:
+            # The state itself is at fault. Later segments fail as well, and the last one ends the document without it.
+            if placeholder.final:
+                self._forget((placeholder.id, placeholder.generation))
+                self._process(placeholder, batch)
+
+    def _restore(self, entries: dict[str, bytes]) -> tuple[Any, flow.History]:
+        history = _HISTORIES.decode(entries[_HISTORY]) if entries else flow.History()
+        return self._stage.restore({name: value for name, value in entries.items() if name != _HISTORY}), history
+
+    def _forget(self, key: tuple[str, int]) -> None:
+        if key in self._documents:
+            self._apply(key, dict.fromkeys(self._documents[key]))
+            del self._documents[key]
+
+    def _apply(self, key: tuple[str, int], changes: dict[str, bytes | None]) -> None:
+        entries = self._documents.setdefault(key, {})
+        for name, value in changes.items():
+            old = entries.get(name)
+            if value == old:
+                continue
+            self._changes[(*key, name)] = value
+            self._size += len(value or b"") - len(old or b"")
+            if value is None:
+                del entries[name]
+            else:
+                entries[name] = value

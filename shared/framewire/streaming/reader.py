@@ -1,0 +1,69 @@
+"""Reads updates from the results topic. `framewire.updates` merges them."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Self, cast
+
+import orjson
+
+from framewire.errors import FormatVersionError
+from framewire.result import UPDATE_VERSION, Update
+from framewire.streaming.connection import BrokerError, Connection
+from framewire.streaming.layout import check_topics
+from framewire.streaming.offsets import Probe, partitions_of
+from framewire.streaming.topics import RESULTS
+
+log = logging.getLogger(__name__)
+
+
+class ResultReader:
+    """Joins no group and commits nothing. Unless `from_beginning`, it gives what is committed after it was made."""
+
+    def __init__(self, connection: Connection, from_beginning: bool = False) -> None:
+        self._connection = connection
+        self._partitions = partitions_of(connection.named(RESULTS), check_topics(connection, RESULTS)[RESULTS])
+        with ExitStack() as clients:
+            self._probe = clients.enter_context(Probe(connection))
+            self._consumer = clients.enter_context(connection.consumer())
+            self._consumer.assign(self._partitions)
+            find_starts = self._consumer.beginning_offsets if from_beginning else self._consumer.end_offsets
+            for partition, offset in connection.wait_for(lambda: find_starts(self._partitions)).items():
+                self._consumer.seek(partition, offset)
+            self._clients = clients.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._clients.close()
+
+    def __iter__(self) -> Iterator[Update]:
+        while True:
+            yield from self.poll()
+
+    def poll(self, seconds: float = 0.5) -> list[Update]:
+        """What has come, waiting up to `seconds` for something. While the broker is down it waits longer, and logs."""
+        try:
+            with self._connection.errors():
+                polled = self._consumer.poll(timeout_ms=seconds * 1000)
+            if not polled and self._probe.is_due():
+                self._probe.ends(self._partitions)
+        except BrokerError as error:
+            log.warning("%s", error)
+            return []
+        updates = (_decode(record.value) for records in polled.values() for record in records)
+        return [update for update in updates if update]
+
+
+def _decode(value: bytes | None) -> Update | None:
+    try:
+        update = orjson.loads(value or b"")
+        if update["v"] > UPDATE_VERSION:
+            raise FormatVersionError("an update", update["v"], UPDATE_VERSION)
+        if update.keys() >= Update.__required_keys__:
+            return cast(Update, update)
+    except (ValueError, TypeError, KeyError):
+        pass
+    log.warning("passing over a message on the results topic that is not an update")
+    return None

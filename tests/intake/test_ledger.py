@@ -1,0 +1,287 @@
+import numpy as np
+import pytest
+
+from framewire.document import read_document, read_envelope
+from framewire.settings import Settings
+from framewire_workers.intake import register
+from framewire_workers.intake.stage import Intake
+
+SETTINGS = Settings(flush_after=4, close_after=60, roll_after=1000, remember_for=5000)
+
+
+class Desk:
+    """Drives a ledger by a clock of its own, and can rebuild it from its entries after every step."""
+
+    def __init__(self, restores):
+        self.now, self.entries, self.segments, self.drops, self.restores = 1e9, {}, [], [], restores
+        self.ledger = Intake(SETTINGS).restore({}, self.now)
+
+    def send(self, replay_of=None, **fields):
+        document = read_document({"id": "a", **fields})
+        return self._step(self.ledger.receive(document, self.now, self.now, replay_of))
+
+    def say(self, seq, words, **fields):
+        return self.send(seq=seq, turns=[{"speaker": "A", "text": words, "continues": seq > 0}], **fields)
+
+    def show(self, lines, **fields):
+        for seq, words in enumerate(lines):
+            self.say(seq, words, final=seq == len(lines) - 1, **fields)
+
+    def reject(self, **fields):
+        return self._step(self.ledger.reject(read_envelope({"id": "a", **fields}), self.now, self.now))
+
+    def wait(self, seconds):
+        self.now += seconds
+        return self._step(self.ledger.tick(self.now))
+
+    def ended(self):
+        """Id, text and incompleteness of each document that has ended."""
+        ended = []
+        for last in (segment for segment in self.segments if segment.final):
+            own = [
+                segment for segment in self.segments if (segment.id, segment.generation) == (last.id, last.generation)
+            ]
+            assert [segment.seq for segment in own] == list(range(len(own)))
+            ended.append((last.id, "".join(segment.text for segment in own), last.incomplete))
+        return ended
+
+    def _step(self, segments):
+        self.segments += segments
+        self.drops += self.ledger.drops.elements()
+        self.ledger.drops.clear()
+        self.written = self.ledger.changes()
+        self.entries = {name: value for name, value in (self.entries | self.written).items() if value is not None}
+        if self.restores:
+            self.ledger = Intake(SETTINGS).restore(self.entries, self.now)
+        return segments
+
+
+@pytest.fixture(params=[False, True], ids=["in memory", "restored at every step"])
+def desk(request):
+    return Desk(request.param)
+
+
+def test_turns_are_laid_out_as_text(desk):
+    timed = [{"word": " new york ", "start": 1.0, "end": 2.0}, {"word": ""}, {"word": "yes", "end": float("inf")}]
+    [segment] = desk.send(
+        turns=[{"text": " "}, {"speaker": "A", "text": "hi\n there"}, {"speaker": "B", "words": timed}]
+    )
+    speech = segment.speech
+    assert segment.text == "hi there\nnew york yes"
+    assert [
+        segment.text[start:end] for start, end in zip(speech.start, speech.end, strict=True)
+    ] == segment.text.split()
+    assert speech.speakers == ["A", "A", "B", "B", "B"]
+    assert speech.opens_turn.tolist() == [True, False, True, False, False]
+    np.testing.assert_equal(speech.times[2:], [[1, 2], [1, 2], [np.nan, np.nan]])
+
+
+def test_another_speaker_cannot_continue_a_turn(desk):
+    desk.say(0, "hello")
+    desk.send(seq=1, turns=[{"text": "there", "continues": True}])
+    desk.send(seq=2, turns=[{"speaker": "B", "text": "hi", "continues": True}], final=True)
+    assert desk.ended() == [("a", "hello there\nhi", False)]
+    assert desk.segments[1].speech.speakers == ["A"]
+
+
+def test_repeats_and_revisions(desk):
+    desk.send(text="one")
+    desk.send(text="one")
+    desk.send(text="two")
+    desk.send(text="one")
+    desk.send(text="one", revision=5)
+    desk.send(text="one", revision=5)
+    desk.send(text="old", revision=4)
+    desk.send(text="one")
+    desk.send(text="one", meta={"headline": "Corrected"})
+    desk.send(text="old", revision=4)
+    assert [text for _, text, _ in desk.ended()] == ["one", "two", "one", "one", "one"]
+    assert desk.drops == ["repeat", "repeat", "stale", "repeat", "stale"]
+    generations = [segment.generation for segment in desk.segments]
+    assert generations == sorted(set(generations))
+
+
+def test_generations_keep_rising_after_an_id_is_forgotten(desk):
+    [first] = desk.send(text="one")
+    desk.wait(5001)
+    assert desk.entries == {}
+    [second] = desk.send(text="one")
+    assert second.generation > first.generation
+
+
+def test_a_withdrawn_story_comes_back_only_with_a_higher_revision(desk):
+    desk.send(text="one", revision=1)
+    [notice] = desk.send(status="canceled")
+    desk.send(status="canceled")
+    desk.send(text="one", revision=1)
+    desk.send(text="two", revision=2)
+    assert (notice.text, notice.about) == ("", {"status": "canceled"})
+    assert [text for _, text, _ in desk.ended()] == ["one", "", "two"]
+
+
+def test_a_repeated_withdrawal_with_a_revision_gives_one_result(desk):
+    desk.send(text="one", revision=1)
+    desk.send(status="canceled", revision=2)
+    desk.send(status="canceled", revision=2)
+    assert [segment.about for segment in desk.segments] == [{"revision": 1}, {"revision": 2, "status": "canceled"}]
+
+
+def test_withdrawing_a_broadcast_withdraws_its_linked_documents(desk):
+    desk.say(0, "one")
+    desk.wait(60)
+    desk.say(1, "two", final=True)
+    notices = desk.send(status="canceled")
+    assert [(notice.id, notice.about["status"]) for notice in notices] == [("a", "canceled"), ("a#2", "canceled")]
+
+
+@pytest.mark.parametrize("count", [2, 5, 40])
+def test_pieces_sent_again_give_no_second_result(desk, count):
+    lines = [f"w{number}" for number in range(count)]
+    desk.show(lines)
+    desk.show(lines)
+    assert desk.ended() == [("a", " ".join(lines), False)]
+    assert list(desk.entries) == ["record a"]
+
+
+@pytest.mark.parametrize("changed", [0, 3, 20, 39, 40])
+def test_pieces_sent_again_with_a_change_give_a_whole_new_result(desk, changed):
+    lines = [f"w{number}" for number in range(40)]
+    desk.show(lines)
+    lines[changed : changed + 1] = ["other"]
+    desk.show(lines)
+    assert desk.ended()[1:] == [("a", " ".join(lines), False)]
+    assert list(desk.entries) == ["record a"]
+
+
+def test_a_long_text_sent_again_gives_no_second_result(desk):
+    desk.send(text="A long story. " * 3000)
+    assert desk.send(text="A long story. " * 3000) == []
+
+
+def test_a_feeder_may_repeat_pieces_or_start_again(desk):
+    for seq in (0, 1, 1, 2, 0, 3, 0, 1, 2, 3, 4):
+        desk.say(seq, f"w{seq}", final=seq == 4)
+    assert desk.ended() == [("a", "w0 w1 w2 w3 w4", False)]
+
+
+def test_a_new_version_ends_an_open_one(desk):
+    desk.say(0, "one")
+    desk.send(text="two")
+    assert desk.ended() == [("a", "one", True), ("a", "two", False)]
+
+
+def test_a_gap_stalls_nothing_and_its_piece_is_kept_if_it_comes(desk):
+    desk.say(0, "one")
+    assert desk.say(2, "three")[-1].text == "\nthree"
+    [late] = desk.say(1, "two")
+    desk.say(1, "two")
+    desk.say(3, "four", final=True)
+    assert desk.ended() == [("a#piece-1", "two", False), ("a", "one\nthree four", True)]
+    assert late.about == {"follows": "a"}
+
+
+def test_a_first_piece_that_comes_late_replaces_nothing(desk):
+    desk.say(1, "two")
+    desk.say(0, "one")
+    desk.say(2, "three", final=True)
+    assert desk.ended() == [("a#piece-0", "one", False), ("a", "two three", True)]
+
+
+def test_silence_flushes_once_and_then_closes():
+    desk = Desk(restores=False)
+    desk.say(0, "one")
+    assert desk.wait(3) == []
+    assert [segment.speech.flush for segment in desk.wait(1)] == [True]
+    assert desk.wait(55) == []
+    desk.wait(1)
+    assert desk.ended() == [("a", "one", True)]
+
+
+def test_silence_is_counted_afresh_after_a_restore():
+    desk = Desk(restores=False)
+    desk.say(0, "one")
+    assert not Intake(SETTINGS).restore(desk.entries, desk.now + 500).is_due(desk.now + 503)
+
+
+def test_live_text_comes_out_without_waiting_for_a_full_segment(desk):
+    desk.send(seq=0, text="It rained. The")
+    desk.now += 3
+    desk.send(seq=1, text=" match stopped. Fans")
+    desk.now += 3
+    assert [segment.text for segment in desk.send(seq=2, text=" left")] == ["It rained. The match stopped. "]
+    assert [segment.text for segment in desk.wait(4)] == ["Fans left"]
+
+
+def test_a_piece_after_the_close_goes_into_a_linked_document(desk):
+    desk.say(0, "one", meta={"channel": 4})
+    desk.wait(60)
+    desk.say(1, "two", final=True)
+    desk.send(seq=2, final=True)
+    assert desk.ended() == [("a", "one", True), ("a#2", "two", False)]
+    assert desk.segments[-1].about == {"meta": {"channel": 4}, "follows": "a"}
+
+
+def test_an_endless_channel_rolls_over_and_its_record_stays_small(desk):
+    sizes = []
+    for seq in range(1100):
+        desk.say(seq, "word")
+        sizes.append(len(desk.written["record a"]))
+        desk.wait(2)
+    desk.send(seq=1100, final=True)
+    assert [(name, len(text.split()), incomplete) for name, text, incomplete in desk.ended()] == [
+        ("a", 500, False),
+        ("a#2", 500, False),
+        ("a#3", 100, False),
+    ]
+    assert desk.segments[-1].about == {"follows": "a#2"}
+    assert max(sizes) < sizes[20] + 150
+
+
+def test_a_change_from_speech_to_text_loses_nothing(desk):
+    desk.say(0, "one")
+    desk.send(seq=1, text="Two.", final=True)
+    assert desk.ended() == [("a", "one", False), ("a#2", "Two.", False)]
+
+
+def test_a_bad_last_piece_still_ends_its_document(desk):
+    desk.say(0, "one")
+    desk.reject(seq=1, final=True)
+    assert desk.ended() == [("a", "one", True)]
+
+
+def test_a_bad_message_replaces_no_good_result(desk):
+    desk.reject()
+    desk.send(text="one")
+    desk.reject(revision=2)
+    desk.ledger.reject_unreadable("a", desk.now, desk.now)
+    desk.wait(100)
+    assert desk.ended() == [("a", "", True), ("a", "one", False)]
+
+
+def test_a_replay_replaces_only_the_version_that_failed(desk):
+    [failed] = desk.send(text="one")
+    desk.wait(10)
+    [again] = desk.send(text="one", replay_of=failed.generation)
+    assert again.generation == failed.generation + 1
+    assert desk.send(text="one", replay_of=failed.generation) == []
+    desk.send(text="two")
+    assert desk.send(text="one", replay_of=again.generation) == []
+    assert desk.drops == ["superseded", "superseded"]
+
+
+def test_a_replay_for_an_id_that_may_be_forgotten_is_kept_apart(desk):
+    [failed] = desk.send(text="one")
+    desk.send(text="two")
+    desk.wait(5001)
+    [again] = desk.send(text="one", replay_of=failed.generation)
+    assert (again.id, again.about) == (f"a#replay-{failed.generation}", {"follows": "a"})
+
+
+def test_closed_records_are_bounded_and_articles_push_out_no_broadcast(desk, monkeypatch):
+    monkeypatch.setattr(register, "MAX_CLOSED_RECORDS", 3)
+    desk.say(0, "one")
+    desk.wait(60)
+    for number in range(6):
+        desk.now += 1
+        desk.send(id=number, text="story")
+    assert sorted(desk.entries) == ["record 3", "record 4", "record 5", "record a"]
