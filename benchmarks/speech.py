@@ -27,7 +27,7 @@ from framewire.pipeline import Session
 from framewire.segment import Tokens
 from framewire.syntax.annotation import parse_sentences
 from framewire_workers.speech.blocks import PACE, Blocks, Pace
-from framewire_workers.speech.evidence import WEIGHTS, Weights, length_prior, opening_scores
+from framewire_workers.speech.evidence import WEIGHTS, Weights, opening_scores
 from framewire_workers.speech.tail import Tail
 from framewire_workers.speech.window import Checkpoint, commit_sentences
 
@@ -96,13 +96,13 @@ def read_trees(path: Path, recordings: list[Recording]) -> Trees:
 def joint(recording: Recording, window: int, exact: bool = False, weights: Weights = WEIGHTS) -> Ints:
     opening = opening_scores(recording.encoding, recording.tail.tokens["opens_word"], weights)
     checkpoints = [checkpoint for checkpoint in recording.checkpoints if not (exact and checkpoint.lag)]
-    return commit_sentences(recording.arcs, opening, length_prior(window, weights), checkpoints)
+    return commit_sentences(recording.arcs, opening, window, checkpoints)
 
 
 def break_first(recording: Recording, threshold: float) -> Ints:
     """Start a sentence wherever the network's log odds pass the threshold, outside names and words."""
     tokens = recording.tail.tokens
-    opens = opening_scores(recording.encoding, tokens["opens_word"]) > threshold * WEIGHTS.opens
+    opens = opening_scores(recording.encoding, tokens["opens_word"], Weights(opens=1, sentence=0)) > threshold
     return np.flatnonzero(np.append(opens | tokens["opens_turn"], True)).astype(np.int32)
 
 

@@ -10,7 +10,7 @@ from support.trees import projective_trees, random_scores, tree_score
 
 def random_turn(seed, length, window):
     rng = np.random.default_rng(seed)
-    return random_scores(rng, length), *(rng.integers(-3, 9, size).astype(np.float32) for size in (length, window))
+    return random_scores(rng, length), rng.integers(-3, 12, length).astype(np.float32), window
 
 
 def enumerated(arcs, first, stop):
@@ -23,11 +23,11 @@ def parsed(arcs, first, stop):
     return tree_score(arcs, best_trees(*(row[first:stop] for row in rows), bias, bounds, groups), first)
 
 
-def sentence_scores(arcs, opening, prior, tree):
+def sentence_scores(arcs, opening, window, tree):
     return {
-        (first, stop): tree(arcs, first, stop) + opening[first] + prior[stop - first - 1]
+        (first, stop): tree(arcs, first, stop) + opening[first]
         for first, stop in combinations(range(len(opening) + 1), 2)
-        if stop - first <= len(prior)
+        if stop - first <= window
     }
 
 
@@ -44,18 +44,18 @@ def test_the_exact_search_finds_the_best_of_all_covers_and_trees(length, window)
 
 @pytest.mark.parametrize("window", [16, 17, 35])
 def test_the_ring_of_columns_agrees_with_the_sentence_parser(window):
-    arcs, opening, prior = random_turn(window, 80, window)
-    scores = sentence_scores(arcs, opening - 25, prior, parsed)
+    arcs, opening, _ = random_turn(window, 80, window)
+    scores = sentence_scores(arcs, opening - 25, window, parsed)
     best = [0]
     for stop in range(1, 81):
         best.append(max(best[first] + scores[first, stop] for first in range(max(0, stop - window), stop)))
-    found = commit_sentences(arcs, opening - 25, prior, [Checkpoint(80, 0)])
+    found = commit_sentences(arcs, opening - 25, window, [Checkpoint(80, 0)])
     assert sum(scores[span] for span in pairwise(found.tolist())) == best[-1]
 
 
 def flat_turn(opening, window):
     arcs = tuple(np.zeros(shape, np.float32) for shape in [(len(opening), 1), (len(opening), 1), len(opening), 1])
-    return arcs, np.array(opening, np.float32), np.zeros(window, np.float32)
+    return arcs, np.array(opening, np.float32), window
 
 
 @pytest.mark.parametrize(("lag", "bounds"), [(0, [0, 3, 6, 8]), (2, [0, 3, 6]), (3, [0, 3]), (6, [0])])
@@ -75,13 +75,13 @@ def test_single_words_cover_what_nothing_else_can():
 
 
 def test_resuming_from_the_undecided_words_gives_the_same_sentences():
-    (*rows, bias), opening, prior = random_turn(0, 200, 12)
+    (*rows, bias), opening, window = random_turn(0, 200, 12)
     checkpoints = [*(Checkpoint(stop, 4) for stop in range(8, 200, 8)), Checkpoint(200, 0)]
     bounds = [0]
     for stop, lag in checkpoints:
         tail = slice(bounds[-1], stop)
         arcs = (*(row[tail] for row in rows), bias)
-        found = commit_sentences(arcs, opening[tail] - 12, prior, [Checkpoint(stop - tail.start, lag)])
+        found = commit_sentences(arcs, opening[tail] - 12, window, [Checkpoint(stop - tail.start, lag)])
         bounds += (found[1:] + tail.start).tolist()
-        assert stop - bounds[-1] < 12 + 4
-    assert bounds == commit_sentences((*rows, bias), opening - 12, prior, checkpoints).tolist()
+        assert stop - bounds[-1] < window + 4
+    assert bounds == commit_sentences((*rows, bias), opening - 12, window, checkpoints).tolist()

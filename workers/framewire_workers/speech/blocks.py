@@ -19,7 +19,8 @@ class Pace(NamedTuple):
     lag: int
 
 
-PACE = Pace(block=16, ahead=8, lag=6)
+# The three add up to the longest usual delay. A long block is the cheapest, as the look-ahead is encoded twice.
+PACE = Pace(block=24, ahead=4, lag=2)
 
 
 class Blocks:

@@ -16,7 +16,7 @@ from framewire.settings import Settings
 from framewire.stage import StatefulStage
 from framewire.syntax.annotation import parse_sentences
 from framewire_workers.speech.blocks import Blocks
-from framewire_workers.speech.evidence import length_prior, opening_scores
+from framewire_workers.speech.evidence import opening_scores
 from framewire_workers.speech.state import SpeechState
 from framewire_workers.speech.tail import Tail
 from framewire_workers.speech.window import Checkpoint, commit_sentences
@@ -36,7 +36,6 @@ class SpeechParser(StatefulStage[SpeechState]):
         domain = load_domain(settings.domain)
         self._glossary = domain.glossary
         self._network = load_network(settings.models)
-        self._length_prior = length_prior(settings.window)
         self.made_with.update(domain=domain.fingerprint, network=self._network.fingerprint)
 
     def restore(self, entries: Mapping[str, bytes]) -> SpeechState:
@@ -82,7 +81,7 @@ class SpeechParser(StatefulStage[SpeechState]):
             bounds = commit_sentences(
                 (undecided.dependents, undecided.heads, undecided.root, self._network.distance_bias),
                 opening_scores(undecided, state.tail.tokens["opens_word"][sent : len(state.blocks.rows)]),
-                self._length_prior,
+                self.settings.window,
                 [Checkpoint(stop - sent, lag) for stop, lag in checkpoints],
             )
             if len(bounds) > 1:

@@ -25,25 +25,24 @@ class Checkpoint(NamedTuple):
 
 
 def commit_sentences(
-    arcs: tuple[Floats, Floats, Floats, Floats], opening: Floats, length_prior: Floats, checkpoints: list[Checkpoint]
+    arcs: tuple[Floats, Floats, Floats, Floats], opening: Floats, window: int, checkpoints: list[Checkpoint]
 ) -> Ints:
     """The bounds of the sentences committed at these checkpoints, from 0 on. O(N²) a word.
 
-    A sentence scores its best tree, plus `opening` at its first word, plus the prior for its length. After a commit the
-    search begins again from the committed end, so nothing but the undecided words matters to a later call.
+    A sentence scores its best tree, plus `opening` at its first word. After a commit the search begins again from the
+    committed end, so nothing but the undecided words matters to a later call.
 
     arcs: dependents, heads, root and distance bias, as for `framewire.chart.best_trees`.
     opening: [words].
-    length_prior: [N], for lengths from 1 to N.
+    window: N, the most words in a sentence.
     """
     count = len(opening)
     is_bound = np.zeros(count + 1, np.bool_)
     _search(
-        new_chart(len(length_prior)),
+        new_chart(window),
         *arc_scores(*arcs),
         np.arange(count, dtype=np.int32),
         opening,
-        length_prior,
         np.array(checkpoints, np.int32).reshape(-1, 2),
         np.empty(count + 1, np.float64),
         np.empty(count + 1, np.int32),
@@ -61,7 +60,6 @@ def _search(
     distance_bias: Floats,
     group_first: Ints,
     opening: Floats,
-    length_prior: Floats,
     checkpoints: Ints,
     best: NDArray[np.float64],
     back: Ints,
@@ -77,7 +75,7 @@ def _search(
             fill_column(chart, slot, dependents, heads, root, distance_bias, group_first, word, reach)
             for width in range(reach + 1):
                 first = word - width
-                score = best[first] + opening[first] + length_prior[width] + chart[slot, TREE, PAD + width] / UNIT
+                score = best[first] + opening[first] + chart[slot, TREE, PAD + width] / UNIT
                 if width == 0 or score > best[word + 1]:
                     best[word + 1], back[word + 1] = score, first
             word += 1
