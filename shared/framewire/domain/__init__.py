@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+from framewire.domain.classes import parse_classes
 from framewire.domain.definition import Definition, parse_definition
 from framewire.domain.examples import Example, parse_json_examples
 from framewire.domain.files import Source
 from framewire.domain.glossary import Glossary, parse_glossary
 from framewire.domain.markup import parse_markup
+from framewire.domain.rules import RuleSet, parse_rules
 from framewire.errors import DomainError
 
 BUILT_IN = Path(__file__).parent.parent / "domains"
@@ -35,14 +37,21 @@ class Domain:
     def glossary(self) -> Glossary:
         return parse_glossary(self.source(GLOSSARY))
 
+    @cached_property
+    def rule_set(self) -> RuleSet:
+        return parse_rules(self.source(RULES), self.definition, parse_classes(self.source(CLASSES)))
+
     def examples(self) -> list[Example]:
         """Read afresh, in the order of their files' names."""
         return [example for path in example_files(self.folder) for example in read_examples(path, self.definition)]
 
 
+def is_example_file(path: Path) -> bool:
+    return path.suffix.lower() in (".txt", *_JSON_SUFFIXES)
+
+
 def example_files(folder: Path) -> list[Path]:
-    files = (path for path in (folder / EXAMPLES).rglob("[!.]*") if path.suffix.lower() in (".txt", *_JSON_SUFFIXES))
-    return sorted(files, key=Path.as_posix)
+    return sorted(filter(is_example_file, (folder / EXAMPLES).rglob("[!.]*")), key=Path.as_posix)
 
 
 def parse_examples(source: Source, definition: Definition | None) -> list[Example]:

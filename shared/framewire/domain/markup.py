@@ -96,7 +96,8 @@ class _Tagger:
                 same = [frame for frame, labels in frames if frame.type == mark.name and {*labels} & {*mark.labels}]
                 term = mark.value and mark.value.replace("_", " ")
                 if same:
-                    same[0].topic.append(mark.stretch)
+                    # A frame's term is that of its first reference.
+                    same[0].topic.insert(0 if term and not same[0].term else len(same[0].topic), mark.stretch)
                     same[0].term = same[0].term or term
                 else:
                     frames.append((TaggedFrame(type=mark.name, term=term, topic=[mark.stretch]), mark.labels))

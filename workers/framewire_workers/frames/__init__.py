@@ -1,1 +1,1 @@
-"""Assembles relations into frames."""
+"""Relations, assembled into frames."""

@@ -1,1 +1,1 @@
-"""Turns trees into relations with a domain's learned rules."""
+"""Topics and relations, found by rules; and how the rules are learned from examples."""

@@ -1,0 +1,99 @@
+"""Assembles relations by name alone into three tiers: a topic, its properties, their fields."""
+
+from framewire.domain.definition import FROM_TOPIC, TERM, Definition, FieldType, PropertyType
+from framewire.domain.glossary import Glossary
+from framewire.segment import FilledProperty, Filler, Phrase, Relation, Segment, SentenceFrame, Topic
+from framewire_workers.frames.values import PhraseReader, copied_value
+
+_ByHead = dict[tuple[int, str], list[Relation]]
+
+
+class FrameAssembler:
+    def __init__(self, definition: Definition, glossary: Glossary) -> None:
+        self._definition = definition
+        self._glossary = glossary
+        self._fields = {field_type.relation: field_type for field_type in definition.fields.values()}
+        # Properties that a frame has even when no relation names them.
+        self._standing = {
+            name for frame in definition.frames.values() for name, property_type in frame.properties.items()
+            if property_type.first.default or any(f.copied_from == (FROM_TOPIC,) for f in property_type.fields.values())
+        }  # fmt: skip
+
+    def assemble(self, segment: Segment) -> list[SentenceFrame]:
+        assert segment.semantics
+        if not segment.semantics.topics:
+            return []
+        by_head: _ByHead = {}
+        for relation in segment.semantics.relations:
+            by_head.setdefault((relation.head.head, self._fields[relation.name].property), []).append(relation)
+        reader = PhraseReader(segment, self._glossary)
+        frames = []
+        for topic in segment.semantics.topics:
+            properties = []
+            for name, property_type in self._definition.frames[topic.type].properties.items():
+                if name in self._standing or (topic.phrase.head, name) in by_head:
+                    properties += self._properties(topic, property_type, by_head, reader)
+            frames.append(SentenceFrame(topic, properties))
+        return frames
+
+    def _properties(
+        self, topic: Topic, property_type: PropertyType, by_head: _ByHead, reader: PhraseReader
+    ) -> list[FilledProperty]:
+        name = property_type.name
+        relations = by_head.get((topic.phrase.head, name), [])
+        groups: list[dict[str, Filler]] = []
+        for field_type in property_type.fields.values():
+            if field_type.on is None:
+                for relation in relations:
+                    if relation.name == field_type.relation:
+                        _place(groups, field_type.name, _filler(field_type, relation, reader), property_type.repeats)
+        if not groups and name in self._standing:
+            groups.append({})
+        filled = []
+        for group in groups:
+            fields = {}
+            for field_type in property_type.fields.values():
+                filler = group.get(field_type.name) or self._implied(topic, field_type, group, by_head, reader)
+                if filler:
+                    fields[field_type.name] = group[field_type.name] = filler
+            filled.append(FilledProperty(name, fields))
+        return filled
+
+    def _implied(
+        self, topic: Topic, field_type: FieldType, group: dict[str, Filler], by_head: _ByHead, reader: PhraseReader
+    ) -> Filler | None:
+        """A field that no relation of the topic's fills: one that is on another, is copied, or has a default."""
+        if field_type.on in group:
+            for phrase in group[field_type.on].evidence:
+                for relation in by_head.get((phrase.head, field_type.property), ()):
+                    if relation.name == field_type.relation:
+                        return _filler(field_type, relation, reader)
+        if field_type.copied_from == (FROM_TOPIC,):
+            return Filler(topic.term if TERM in field_type.values else reader.text(topic.phrase), [topic.phrase])
+        source = group.get(field_type.copied_from[0]) if field_type.copied_from else None
+        if source and (value := copied_value(field_type, source.normal)):
+            return Filler(value, list(source.evidence), source.rule, path=source.path)
+        return Filler(field_type.default, []) if field_type.default else None
+
+
+def _filler(field_type: FieldType, relation: Relation, reader: PhraseReader) -> Filler:
+    phrase = relation.modifier
+    if relation.value is not None:
+        return Filler(relation.value, [phrase], relation.rule, path=relation.path)
+    value = reader.term(phrase) if TERM in field_type.values else reader.text(phrase)
+    return Filler(value, [phrase], relation.rule, reader.normal(phrase), relation.path)
+
+
+def _place(groups: list[dict[str, Filler]], name: str, filler: Filler, repeats: bool) -> None:
+    """Put a field into the nearest occurrence of its property that lacks it, or else into a new one."""
+    vacant = [group for group in groups if name not in group]
+    if vacant:
+        min(vacant, key=lambda group: _distance(next(iter(group.values())).evidence[0], filler.evidence[0]))[name] = (
+            filler
+        )
+    elif repeats or not groups:
+        groups.append({name: filler})
+
+
+def _distance(one: Phrase, other: Phrase) -> int:
+    return max(one.first - other.stop, other.first - one.stop, -1)

@@ -1,0 +1,63 @@
+"""What a phrase says: its text, its preferred term, and the normal form of the unit in it."""
+
+from bisect import bisect_left
+from operator import attrgetter
+from typing import Any
+
+from framewire.domain.definition import FieldType
+from framewire.domain.glossary import Glossary
+from framewire.segment import Phrase, Segment
+
+_ARTICLES = frozenset({"a", "an", "the"})
+_FIRST = attrgetter("first")
+
+
+class PhraseReader:
+    def __init__(self, segment: Segment, glossary: Glossary) -> None:
+        assert segment.tokens
+        self._text, self._tokens, self._glossary = segment.text, segment.tokens, glossary
+
+    def text(self, phrase: Phrase) -> str:
+        """On one line, wherever the text was wrapped."""
+        return " ".join(
+            self._text[self._tokens.start.item(phrase.first) : self._tokens.end.item(phrase.stop - 1)].split()
+        )
+
+    def term(self, phrase: Phrase) -> str:
+        tokens = self._tokens
+        inside = tokens.terms[
+            bisect_left(tokens.terms, phrase.first, key=_FIRST) : bisect_left(tokens.terms, phrase.stop, key=_FIRST)
+        ]
+        terms = {term.first: term for term in inside if term.stop <= phrase.stop}
+        text, token = "", phrase.first
+        while token < phrase.stop:
+            space = " " * (tokens.start.item(token) > tokens.end.item(token - 1))
+            if term := terms.get(token):
+                text, token = text + space + self._glossary.entries[term.entry].term, term.stop
+            else:
+                word = tokens.words[token].lower()
+                text, token = text if word in _ARTICLES else text + space + word, token + 1
+        return text.strip() or self.text(phrase).lower()
+
+    def normal(self, phrase: Phrase) -> dict[str, Any] | None:
+        """That of the unit at the phrase's head, or else of its only unit."""
+        units = self._tokens.units
+        inside = units[bisect_left(units, phrase.first, key=_FIRST) : bisect_left(units, phrase.stop, key=_FIRST)]
+        chosen = [unit for unit in inside if unit.first <= phrase.head < unit.stop] or inside
+        return chosen[0].normal if len(chosen) == 1 else None
+
+
+def copied_value(field_type: FieldType, normal: dict[str, Any] | None) -> str | None:
+    """Follow the keys of a `from` clause. `0/3` takes the first item of a list that has exactly three."""
+    found: Any = normal
+    for key in field_type.copied_from[1:]:
+        position, _, length = key.partition("/")
+        if isinstance(found, list) and position.isdecimal() and length in ("", str(len(found))):
+            found = found[int(position)] if int(position) < len(found) else None
+        else:
+            found = found.get(key) if isinstance(found, dict) else None
+    if found is None or isinstance(found, dict):
+        return None
+    text = " x ".join(str(item).removesuffix(".0") for item in (found if isinstance(found, list) else [found]))
+    listed = (choice for choice in field_type.choices if choice and choice.lower() == text.lower())
+    return next(listed, text if None in field_type.choices else None)

@@ -1,0 +1,113 @@
+"""How far a phrase reaches from its head, and how that is learned.
+
+On each side a phrase runs to the head's outermost dependent with a wanted label, then on to that word's, and so on.
+It never swallows its own topic, and never splits a name, unit or term.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from framewire.arrays import Flags, Ints, compiled
+from framewire.domain.rules import ARC_LABELS, EXTENT_PARTS, Extent
+from framewire.segment import Phrase
+from framewire_workers.semantics.graph import (
+    BEGIN,
+    BRACKET,
+    END,
+    GROUP_FIRST,
+    GROUP_STOP,
+    HEAD,
+    LABEL,
+    LAST,
+    LEFTMOST,
+    RIGHTMOST,
+    WORDS,
+)
+
+_WITHIN_A_WORD = {"fixed", "flat", "goeswith"}
+_WITHIN_A_NOUN_PHRASE = _WITHIN_A_WORD | {"det", "det:predet", "amod", "compound", "nummod", "nmod:poss", "nmod:desc"}
+# A label that the examples never show is taken in if they take in this share of all the dependents there.
+_NEARLY_ALL = 0.8
+
+
+def extent_table(extents: Sequence[Extent | None]) -> Flags:
+    """[outcomes, EXTENT_PARTS, ARC_LABELS]"""
+    table = np.zeros((len(extents), len(EXTENT_PARTS), len(ARC_LABELS)), np.bool_)
+    for outcome, extent in enumerate(extents):
+        for part, labels in enumerate(extent or ()):
+            table[outcome, part] = [label in labels for label in ARC_LABELS]
+    return table
+
+
+@compiled
+def find_phrases(table: Ints, routes: Ints, matches: Ints, wanted: Flags) -> Ints:
+    """For each of `RuleIndex.match`'s rows: anchor, frame, rule, outcome, route, and the phrase's first, stop and head."""
+    found = np.empty((len(matches), 8), np.int32)
+    for row in range(len(matches)):
+        route, outcome = matches[row, 0], matches[row, 2]
+        anchor, head = routes[route, WORDS], routes[route, LAST]
+        first, stop = head, head + 1
+        for side in range(2):
+            word, part, outward = head, side, 2 * side - 1
+            while True:
+                outermost = word
+                for token in range(word + outward, table[word, LEFTMOST + side] + outward, outward):
+                    if table[token, HEAD] == word:
+                        if table[token, LEFTMOST] <= anchor <= table[token, RIGHTMOST]:
+                            break
+                        if wanted[outcome, part, table[token, LABEL]]:
+                            outermost = token
+                if outermost == word:
+                    break
+                word, part = outermost, side + 2
+            group_first, group_stop = table[word, GROUP_FIRST], table[word, GROUP_STOP]
+            if anchor != head and group_first <= anchor < group_stop:
+                group_first, group_stop = word, word + 1
+            first, stop = min(first, group_first), max(stop, group_stop)
+        unclosed = 0
+        for token in range(first, stop):
+            unclosed += table[token, BRACKET]
+        while unclosed > 0 and stop < table[head, END] and table[stop, BRACKET] < 0:
+            stop, unclosed = stop + 1, unclosed - 1
+        while unclosed < 0 and first > table[head, BEGIN] and table[first - 1, BRACKET] > 0:
+            first, unclosed = first - 1, unclosed + 1
+        found[row, 0], found[row, 1], found[row, 2] = anchor, routes[route, 1], matches[row, 1]
+        found[row, 3], found[row, 4], found[row, 5], found[row, 6], found[row, 7] = outcome, route, first, stop, head
+    return found
+
+
+def learn_extent(table: Ints, tagged: Iterable[tuple[int, Phrase]], *, is_phrase: bool) -> Extent:
+    """Each label by majority, from (anchor, phrase) pairs. `is_phrase`: a phrase field, not a topic or set value."""
+    votes: Counter[tuple[int, str, bool]] = Counter()
+    for anchor, phrase in tagged:
+        for side, outward in enumerate((-1, 1)):
+            word, part = phrase.head, side
+            while True:
+                outermost = word
+                for token in range(word + outward, table.item(word, LEFTMOST + side) + outward, outward):
+                    if table.item(token, HEAD) != word:
+                        continue
+                    if table.item(token, LEFTMOST) <= anchor <= table.item(token, RIGHTMOST):
+                        break
+                    inside = phrase.first <= token < phrase.stop
+                    outermost = token if inside else outermost
+                    if not table.item(word, GROUP_FIRST) <= token < table.item(word, GROUP_STOP):
+                        votes[part, ARC_LABELS[table.item(token, LABEL)], inside] += 1
+                if outermost == word:
+                    break
+                word, part = outermost, side + 2
+    return tuple(_majority(votes, part, is_phrase) for part in range(len(EXTENT_PARTS)))
+
+
+def _majority(votes: Counter[tuple[int, str, bool]], part: int, is_phrase: bool) -> frozenset[str]:
+    labels = [label for label in ARC_LABELS if label != "punct"]
+    taken, left = (sum(votes[part, label, inside] for label in labels) for inside in (True, False))
+    expected = _WITHIN_A_NOUN_PHRASE | ({"case", "advmod"} if part >= 2 else set()) if is_phrase else _WITHIN_A_WORD
+    if is_phrase and taken >= _NEARLY_ALL * (taken + left + 8):
+        expected = set(labels)
+    # Punctuation comes only with the words beyond it, or to close a bracket.
+    return frozenset(
+        label for label in labels if votes[part, label, True] + (label in expected) > votes[part, label, False]
+    )

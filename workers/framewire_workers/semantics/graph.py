@@ -1,0 +1,226 @@
+"""The tree, with the arcs that its grammar implies, and the routes through it that rules can follow.
+
+A conjunct takes the first conjunct's place ("no effusion, mass or pneumothorax"), a verb without a subject borrows
+one ("tried to attack", "exploded, killing five"), and a noun fills the gap in its relative or participle clause.
+"""
+
+import numpy as np
+
+from framewire.arrays import Codes, Ints, compiled
+from framewire.domain.rules import ARC_LABELS, LONGEST_PATH
+from framewire.labels import XPOS
+
+# The columns of `table`, which has a row for each token and one more to close the ranges.
+(
+    HEAD, LABEL, ROLE, CASE, DEPTH,  # ROLE: the first conjunct's label. CASE: the preposition or conjunction.
+    LEFTMOST, RIGHTMOST, BEGIN, END,  # the subtree's tokens, inclusive, and the sentence's range
+    GROUP_FIRST, GROUP_STOP, BRACKET, IS_TOPIC,  # the name, unit or term around the token; +1 opens and -1 closes
+    EDGES, FACTS, NEIGHBOUR_FACTS, PASSING_FACTS,  # where the token's rows start in other arrays
+) = range(17)  # fmt: skip
+_TABLE_WIDTH = PASSING_FACTS + 1
+# The columns of `edges`.
+OTHER, GOES_DOWN, EDGE_LABEL = range(3)
+# The columns of a route: its shape, its topic's type, a token for each word, and a label for each move.
+SHAPE, FRAME, WORDS, LABELS = 0, 1, 2, 3 + LONGEST_PATH
+ROUTE_WIDTH = LABELS + LONGEST_PATH
+# A shape is 1 followed by a bit for each move, set if it goes down. NEAR ignores the tree.
+NEAR_SHAPE, OWN_SHAPE = 0, 1
+# A route's last word is always in this column, whatever its length.
+LAST = WORDS + LONGEST_PATH
+_NEAR_REACH = 20
+_MOST_TREE_ROUTES = 64
+
+(
+    _ACL, _RELATIVE, _ADVCL, _XCOMP, _AMOD, _CONJ, _APPOS, _CASE, _MARK, _NMOD, _NMOD_OF, _REF, _PUNCT,
+    _NSUBJ, _PASSIVE_SUBJECT, _OBJ, _DET, _AUX, _PASSIVE_AUX, _ADVMOD, _COP,
+) = map(ARC_LABELS.index, (
+    "acl", "acl:relcl", "advcl", "xcomp", "amod", "conj", "appos", "case", "mark", "nmod", "nmod:of", "ref", "punct",
+    "nsubj", "nsubj:pass", "obj", "det", "aux", "aux:pass", "advmod", "cop",
+))  # fmt: skip
+_PARTICIPLE, _GERUND, _WHICH, _WHO = map(XPOS.index, ("VBN", "VBG", "WDT", "WP"))
+_BRACKETS = np.array([{"-LRB-": 1, "``": 1, "-RRB-": -1, "''": -1}.get(tag, 0) for tag in XPOS], np.int32)
+# The dependents that one word can lend to another.
+_SUBJECT, _OBJECT, _DETERMINER, _AUXILIARY, _PASSIVE, _ADVERB, _COPULA = range(7)
+_SLOT_OF_LABEL = np.full(len(ARC_LABELS), -1, np.int32)
+_SLOT_OF_LABEL[[_PASSIVE_SUBJECT, _NSUBJ, _OBJ, _DET, _AUX, _PASSIVE_AUX, _ADVMOD, _COP]] = [_SUBJECT, *range(7)]
+
+
+@compiled
+def tree_table(head: Ints, deprel: Codes, xpos: Codes, bounds: Ints, words: Ints, of: int) -> Ints:
+    """`words[t] == of` where the token is "of", whose phrases belong to a noun more closely than any others."""
+    table = np.zeros((len(head) + 1, _TABLE_WIDTH), np.int32)
+    for sentence in range(len(bounds) - 1):
+        for token in range(bounds[sentence], bounds[sentence + 1]):
+            table[token, HEAD], table[token, LABEL], table[token, CASE] = head[token], deprel[token], -1
+            table[token, BEGIN], table[token, END] = bounds[sentence], bounds[sentence + 1]
+            table[token, LEFTMOST] = table[token, RIGHTMOST] = table[token, GROUP_FIRST] = token
+            table[token, GROUP_STOP] = token + 1
+            table[token, BRACKET] = _BRACKETS[xpos[token]]
+    for token in range(len(head)):
+        above = head[token]
+        if above >= 0 and (deprel[token] == _CASE or deprel[token] == _MARK) and table[above, CASE] < 0:
+            table[above, CASE] = token
+            if words[token] == of and deprel[above] == _NMOD:
+                table[above, LABEL] = _NMOD_OF
+        while above >= 0:
+            table[token, DEPTH] += 1
+            table[above, LEFTMOST] = min(table[above, LEFTMOST], token)
+            table[above, RIGHTMOST] = max(table[above, RIGHTMOST], token)
+            above = head[above]
+    return table
+
+
+@compiled
+def _borrowed_arcs(table: Ints, xpos: Codes) -> list[tuple[int, int, int]]:
+    """(governor, dependent, label) for each dependent that a word takes from the word above it."""
+    count = len(xpos)
+    has = np.full((count, _COPULA + 1), -1, np.int64)
+    for token in range(count):
+        if table[token, HEAD] >= 0 and _SLOT_OF_LABEL[table[token, LABEL]] >= 0:
+            has[table[token, HEAD], _SLOT_OF_LABEL[table[token, LABEL]]] = token
+    arcs = [(0, 0, 0) for _ in range(0)]
+    depths = 0
+    for token in range(count):
+        depths = max(depths, table[token, DEPTH])
+    # Governors first, so that a borrowed word can be lent on.
+    for depth in range(1, depths + 1):
+        for token in range(count):
+            if table[token, DEPTH] != depth:
+                continue
+            above, label = int(table[token, HEAD]), table[token, LABEL]
+            subject = -1
+            bare = has[token, _AUXILIARY] < 0 and has[token, _PASSIVE] < 0 and has[token, _COPULA] < 0
+            passive = has[token, _PASSIVE] >= 0 or (bare and xpos[token] == _PARTICIPLE)
+            if label == _RELATIVE:
+                for slot in (_SUBJECT, _OBJECT):
+                    word = has[token, slot]
+                    if word >= 0 and (xpos[word] == _WHICH or xpos[word] == _WHO):
+                        arcs.append((token, above, int(table[word, LABEL])))
+                        table[word, LABEL], has[token, slot] = _REF, above
+            if has[token, _SUBJECT] >= 0:
+                continue
+            if label == _ACL or (label == _AMOD and (xpos[token] == _PARTICIPLE or xpos[token] == _GERUND)):
+                subject = above
+            elif label == _XCOMP and has[above, _OBJECT] >= 0:
+                subject = has[above, _OBJECT]
+            elif label in (_XCOMP, _ADVCL, _CONJ):
+                subject = has[above, _SUBJECT]
+            if label == _CONJ:
+                passive = passive and not (bare and has[above, _AUXILIARY] >= 0 and has[above, _PASSIVE] < 0)
+                for slot in range(_DETERMINER, _COPULA + 1):
+                    word = has[above, slot]
+                    if bare and 0 <= word < above and has[token, slot] < 0:
+                        arcs.append((token, int(word), int(table[word, LABEL])))
+                        has[token, slot] = word
+                # "shot and killed a guard", whichever verb the parser gave the object to.
+                if has[token, _OBJECT] < 0 and has[above, _OBJECT] > token:
+                    arcs.append((token, int(has[above, _OBJECT]), _OBJ))
+                elif has[above, _OBJECT] < 0 and has[token, _OBJECT] >= 0 and token == above + 2:
+                    arcs.append((above, int(has[token, _OBJECT]), _OBJ))
+            if subject >= 0:
+                arcs.append((token, int(subject), _PASSIVE_SUBJECT if passive else _NSUBJ))
+                has[token, _SUBJECT] = subject
+    return arcs
+
+
+@compiled
+def link(table: Ints, xpos: Codes) -> Ints:
+    """Every arc, once from each end: token t's are `edges[table[t, EDGES]:table[t + 1, EDGES]]`."""
+    count = len(xpos)
+    arcs = _borrowed_arcs(table, xpos)
+    next_conjunct = np.full(count, -1, np.int64)
+    for token in range(count):
+        first = token
+        while table[first, HEAD] >= 0 and (table[first, LABEL] == _CONJ or table[first, LABEL] == _APPOS):
+            first = table[first, HEAD]
+        table[token, ROLE] = table[first, LABEL]
+        if first != token:
+            next_conjunct[token], next_conjunct[first] = next_conjunct[first], token
+            if table[token, CASE] < 0:
+                table[token, CASE] = table[first, CASE]
+        if table[token, HEAD] >= 0:
+            arcs.append((int(table[token, HEAD]), token, int(table[token, LABEL])))
+    for number in range(len(arcs)):
+        governor, dependent, label = arcs[number]
+        if table[dependent, LABEL] != _CONJ and table[dependent, LABEL] != _APPOS:
+            conjunct = next_conjunct[dependent]
+            while conjunct >= 0:
+                arcs.append((governor, int(conjunct), label))
+                conjunct = next_conjunct[conjunct]
+    for governor, dependent, _ in arcs:
+        table[governor, EDGES] += 1
+        table[dependent, EDGES] += 1
+    for token in range(count):
+        table[token + 1, EDGES] += table[token, EDGES]
+    edges = np.empty((2 * len(arcs), 3), np.int32)
+    for number in range(len(arcs) - 1, -1, -1):
+        governor, dependent, label = arcs[number]
+        for down, token, other in ((1, governor, dependent), (0, dependent, governor)):
+            table[token, EDGES] -= 1
+            at = table[token, EDGES]
+            edges[at, OTHER], edges[at, GOES_DOWN], edges[at, EDGE_LABEL] = other, down, label
+    return edges
+
+
+@compiled
+def routes_from(table: Ints, edges: Ints, anchors: Ints) -> Ints:
+    """For each (token, frame) in `anchors`: itself, the shortest routes to the words of its tree, and the words near it."""
+    routes = np.empty((len(anchors) * (_MOST_TREE_ROUTES + 2 * _NEAR_REACH), ROUTE_WIDTH), np.int32)
+    seen = np.full((len(table), 3), -1, np.int64)  # by which anchor, after how many moves, and by which shapes
+    lengths = np.zeros(_MOST_TREE_ROUTES, np.int32)
+    count = 0
+    for number in range(len(anchors)):
+        anchor, origin = anchors[number, 0], count
+        for column in range(ROUTE_WIDTH):
+            routes[origin, column] = -1
+        routes[origin, SHAPE], routes[origin, FRAME] = OWN_SHAPE, anchors[number, 1]
+        routes[origin, WORDS] = routes[origin, LAST] = anchor
+        seen[anchor, 0], seen[anchor, 1] = number, 0
+        count += 1
+        walked = origin
+        while walked < count and lengths[walked - origin] < LONGEST_PATH:
+            here, moves = routes[walked, LAST], lengths[walked - origin] + 1
+            for edge in range(table[here, EDGES], table[here + 1, EDGES]):
+                other, shape = edges[edge, OTHER], 2 * routes[walked, SHAPE] + edges[edge, GOES_DOWN]
+                if seen[other, 0] != number:
+                    seen[other, 0], seen[other, 1], seen[other, 2] = number, moves, 0
+                if seen[other, 1] < moves or seen[other, 2] >> shape & 1 or table[other, LABEL] == _PUNCT:
+                    continue
+                if count - origin == _MOST_TREE_ROUTES:
+                    break
+                seen[other, 2] |= 1 << shape
+                for column in range(ROUTE_WIDTH):
+                    routes[count, column] = routes[walked, column]
+                if moves > 1:
+                    routes[count, WORDS + moves - 1] = here
+                    routes[count, LABELS + moves - 2] = routes[walked, ROUTE_WIDTH - 1]
+                routes[count, SHAPE], routes[count, LAST] = shape, other
+                routes[count, ROUTE_WIDTH - 1] = edges[edge, EDGE_LABEL]
+                lengths[count - origin] = moves
+                count += 1
+            walked += 1
+        for other in range(
+            max(table[anchor, BEGIN], anchor - _NEAR_REACH), min(table[anchor, END], anchor + _NEAR_REACH + 1)
+        ):
+            if other != anchor and table[other, LABEL] != _PUNCT:
+                for column in range(ROUTE_WIDTH):
+                    routes[count, column] = routes[origin, column]
+                routes[count, SHAPE], routes[count, LAST] = NEAR_SHAPE, other
+                count += 1
+    return routes[:count]
+
+
+def own_routes(tokens: Ints) -> Ints:
+    """The routes that go nowhere, which are what a topic's rule matches."""
+    routes = np.full((len(tokens), ROUTE_WIDTH), -1, np.int32)
+    routes[:, SHAPE] = OWN_SHAPE
+    routes[:, WORDS] = routes[:, LAST] = tokens
+    return routes
+
+
+def head_of(table: Ints, first: int, stop: int) -> int:
+    """The phrase's token that is highest in the tree. Where a wrong parse gives several, the last."""
+    if stop - first == 1:
+        return first
+    rows = table[first:stop, : DEPTH + 1].tolist()
+    return first + min(range(stop - first), key=lambda at: (rows[at][LABEL] == _PUNCT, rows[at][DEPTH], -at))

@@ -1,0 +1,160 @@
+"""Applies a domain's rules: first those for topics, then for their fields, then for fields that are on other fields."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from operator import itemgetter
+
+import numpy as np
+
+from framewire.arrays import Ints
+from framewire.domain.definition import Definition, FieldType
+from framewire.domain.glossary import Glossary
+from framewire.domain.rules import ARC_LABELS, DOWN, NEAR, SCOPES, Outcome, Rule, RuleSet
+from framewire.segment import Phrase, Relation, Segment, Semantics, Topic
+from framewire_workers.semantics import graph
+from framewire_workers.semantics.extents import extent_table, find_phrases
+from framewire_workers.semantics.features import Vocabulary
+from framewire_workers.semantics.matching import RuleIndex, placed_conditions
+from framewire_workers.semantics.sheet import Sheet, SheetMaker
+
+
+def anchor_kinds(definition: Definition, field_type: FieldType) -> dict[str, bool]:
+    """What the field's relations start from, frame types or another field, and whether one of those may have several."""
+    if field_type.on:
+        return {f"{field_type.property}.{field_type.on}": False}
+    return {frame.name: frame.properties[field_type.property].repeats for frame in definition.frames_with(field_type)}
+
+
+def frame_features(definition: Definition) -> list[str]:
+    return [f"frame:{kind}" for kind in (*definition.frames, *definition.fields)]
+
+
+def plain_term(segment: Segment, sheet: Sheet, glossary: Glossary, head: int) -> str:
+    """A topic's term where no rule gives one."""
+    assert segment.parse
+    return glossary.entries[sheet.entries[head]].term if head in sheet.entries else segment.parse.lemmas[head].lower()
+
+
+def is_title(segment: Segment, sentence: int) -> bool:
+    assert segment.sentences
+    return bool(segment.sentences.is_heading[sentence]) or (sentence == 0 and segment.offset == 0)
+
+
+class RuleInterpreter:
+    def __init__(self, definition: Definition, glossary: Glossary, rule_set: RuleSet, *, explain: bool = False) -> None:
+        self._definition, self._glossary, self._explain = definition, glossary, explain
+        conditions = (condition for rule in rule_set.rules for _, condition in placed_conditions(rule))
+        scopes = [(condition.feature, 1 << SCOPES.index(condition.scope)) for condition in conditions]
+        vocabulary = Vocabulary([*((name, 0) for name in frame_features(definition)), *scopes])
+        self._frame = {name.removeprefix("frame:"): vocabulary.numbers[name] for name in frame_features(definition)}
+        self._sheets = SheetMaker(vocabulary, glossary, rule_set.classes)
+        # Of two rivals, the one with the lower number wins.
+        ranked = sorted(rule_set.rules, key=lambda rule: (self._precedence(rule.outcome), rule.expected_error))
+        self._outcomes = list(dict.fromkeys(rule.outcome for rule in ranked))
+        self._extents = extent_table([rule_set.extents.get(outcome) for outcome in self._outcomes])
+        allowed = np.zeros((len(self._outcomes), len(vocabulary.names)), np.bool_)
+        self._repeats: set[tuple[int, str]] = set()
+        for number, (target, _) in enumerate(self._outcomes):
+            if target not in definition.frames:
+                for kind, repeats in anchor_kinds(definition, definition.fields[target]).items():
+                    allowed[number, self._frame[kind]] = True
+                    self._repeats |= {(self._frame[kind], target)} if repeats else set()
+        numbers = {outcome: number for number, outcome in enumerate(self._outcomes)}
+
+        def index(for_topics: bool) -> tuple[list[Rule], RuleIndex]:
+            rules = [rule for rule in ranked if (rule.outcome[0] in definition.frames) == for_topics]
+            return rules, RuleIndex(rules, [numbers[rule.outcome] for rule in rules], allowed, vocabulary)
+
+        self._topic_rules, self._topic_index = index(True)
+        self._field_rules, self._field_index = index(False)
+        self._carriers = {f"{f.property}-{f.on}": f"{f.property}.{f.on}" for f in definition.fields.values() if f.on}
+        self._limited = {
+            name for name, frame in definition.frames.items() if frame.heading or frame.only_in or frame.never_in
+        }
+        self._occurs = lru_cache(256)(
+            lambda name, section, title: definition.frames[name].occurs_in(section, is_title=title)
+        )
+
+    def _precedence(self, outcome: Outcome) -> int:
+        target, value = outcome
+        if target in self._definition.frames:
+            return int(value is None)
+        return self._definition.fields[target].choices.index(value)
+
+    def read(self, segment: Segment) -> Semantics:
+        assert segment.tokens
+        if not self._topic_rules or not segment.tokens.words:
+            return Semantics([], [])
+        sheet = self._sheets.make(segment)
+        topics = self._topics(segment, sheet)
+        for topic in topics:
+            sheet.table[topic.phrase.head, graph.IS_TOPIC] = 1
+        relations = self._relations(segment, sheet, ((topic.type, topic.phrase) for topic in topics))
+        carriers = ((self._carriers[r.name], r.modifier) for r in relations if r.name in self._carriers)
+        return Semantics(topics, relations + self._relations(segment, sheet, carriers))
+
+    def _fire(self, index: RuleIndex, sheet: Sheet, routes: Ints) -> list[list[int]]:
+        """Rows as `find_phrases` gives them, with the winners first."""
+        rows: list[list[int]] = find_phrases(sheet.table, routes, index.match(sheet, routes), self._extents).tolist()
+        rows.sort(key=itemgetter(2))
+        return rows
+
+    def _topics(self, segment: Segment, sheet: Sheet) -> list[Topic]:
+        assert segment.tokens and segment.sentences
+        topics = []
+        taken: set[tuple[str, int]] = set()
+        routes = graph.own_routes(np.arange(len(segment.tokens.words), dtype=np.int32))
+        for _, _, _, outcome, _, first, stop, head in self._fire(self._topic_index, sheet, routes):
+            name, term = self._outcomes[outcome]
+            if (name, head) in taken:
+                continue
+            if name in self._limited:
+                sentence = int(segment.tokens.bounds.searchsorted(head, "right")) - 1
+                if not self._occurs(name, segment.sentences.sections[sentence], is_title(segment, sentence)):
+                    continue
+            taken.update([(name, token) for token in range(first, stop)])
+            topics.append(
+                Topic(name, term or plain_term(segment, sheet, self._glossary, head), Phrase(first, stop, head))
+            )
+        topics.sort(key=lambda topic: topic.phrase.head)
+        return topics
+
+    def _relations(self, segment: Segment, sheet: Sheet, anchors: Iterable[tuple[str, Phrase]]) -> list[Relation]:
+        phrases = {(phrase.head, self._frame[kind]): phrase for kind, phrase in anchors}
+        if not phrases:
+            return []
+        routes = graph.routes_from(sheet.table, sheet.edges, np.array(list(phrases), np.int32))
+        relations = []
+        filled: dict[tuple[int, str], list[Relation]] = {}
+        for anchor, frame, rule, outcome, route, first, stop, head in self._fire(self._field_index, sheet, routes):
+            target, value = self._outcomes[outcome]
+            rivals = filled.setdefault((anchor, target), [])
+            if rivals and ((frame, target) not in self._repeats or _clashes(rivals, value, first, stop)):
+                continue
+            path = _path(segment, routes[route].tolist(), self._field_rules[rule]) if self._explain else None
+            name = self._definition.fields[target].relation
+            modifier = Phrase(first, stop, head)
+            rivals.append(Relation(name, phrases[anchor, frame], modifier, value, self._field_rules[rule].id, path))
+            relations.append(rivals[-1])
+        relations.sort(key=lambda relation: (relation.head.head, relation.modifier.first))
+        return relations
+
+
+def _clashes(rivals: list[Relation], value: str | None, first: int, stop: int) -> bool:
+    for rival in rivals:
+        if (first < rival.modifier.stop and rival.modifier.first < stop) or (value and value == rival.value):
+            return True
+    return False
+
+
+def _path(segment: Segment, route: list[int], rule: Rule) -> str:
+    """The words that the rule walked through, and then the rule: `shelled -nsubj-> Rebels; [...] down [...]`."""
+    assert segment.tokens
+    words = [segment.tokens.words[token] for token in route[graph.WORDS : graph.LAST + 1] if token >= 0]
+    labels = [ARC_LABELS[label] for label in route[graph.LABELS :] if label >= 0] or [""]
+    walk = words[0]
+    for step, label, word in zip(rule.steps[1:], labels, words[1:], strict=False):
+        walk += (
+            f" ~ {word}" if step.move == NEAR else f" -{label}-> {word}" if step.move == DOWN else f" <-{label}- {word}"
+        )
+    return f"{walk}  by  {' '.join(map(str, rule.steps))}"
