@@ -137,6 +137,24 @@ def test_no_sentence_starts_inside_a_word():
     assert " ".join(sentences(run(pipeline, heard(pipeline, [("A", timed(words))])))) == " ".join(words)
 
 
+@pytest.mark.parametrize("filler", ["uh", "<unk>", "[noise]", "%HESITATION"])
+def test_a_filler_leaves_the_tree_as_it_was(pipeline, filler):
+    (segment,) = run(pipeline, heard(pipeline, [("A", [{"word": f"the company opened a {filler} new plant"}])]))
+    assert segment.tokens.words[4] == filler
+    assert np.delete(segment.parse.head, 4).tolist() == [1, 2, -1, 6, 6, 2]
+
+
+def test_punctuation_and_case_are_used(pipeline):
+    written = ["The board met today.", "In Ohio, we opened a plant.", "Did it cost much?", "No, it did not."]
+    assert sentences(run(pipeline, heard(pipeline, [("A", [{"word": " ".join(written)}])]))) == written
+
+
+def test_spoken_amounts_get_values(pipeline):
+    said = "revenue was five hundred and twenty one million dollars"
+    (segment,) = run(pipeline, heard(pipeline, [("A", timed(said.split()))]))
+    assert [(unit.kind, unit.normal["value"]) for unit in segment.tokens.units] == [("money", 521_000_000)]
+
+
 def test_a_flush_ends_the_tail_but_not_the_turn(pipeline):
     turns = [("A", timed(["we", "opened", "a", "plant", "it", "makes", "glass"]))]
     first, second = heard(pipeline, turns, [4])

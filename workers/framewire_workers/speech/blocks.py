@@ -7,6 +7,7 @@ import numpy as np
 
 from framewire.arrays import Floats
 from framewire.network.runtime import Network
+from framewire_workers.speech.marks import with_fillers
 from framewire_workers.speech.tail import Tail
 from framewire_workers.speech.window import Checkpoint
 
@@ -54,9 +55,8 @@ class Blocks:
                 checkpoint = Checkpoint(first + block, lag)
             else:
                 break
-            encoding, carry = self._network.read_speech(
-                tail.words[first:seen], tail.tokens["pause"][first:seen], checkpoint.stop - first, self._carries[-1]
-            )
+            words, pauses = with_fillers(tail.words[first:seen]), tail.tokens["pause"][first:seen]
+            encoding, carry = self._network.read_speech(words, pauses, checkpoint.stop - first, self._carries[-1])
             first = checkpoint.stop
             rows.append(encoding.rows)
             checkpoints.append(checkpoint)

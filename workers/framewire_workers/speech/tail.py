@@ -1,15 +1,15 @@
 """The words that have been heard and not yet sent on, as tokens."""
 
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from framewire.arrays import Ints
-from framewire.lexicon.tokens import tokenize
+from framewire.lexicon.memo import Memo
 from framewire.segment import Speech
+from framewire_workers.speech.marks import split_word
 
 # One row per token. `start` and `end` count from the document's start, and `times` are those of the token's word.
 TOKEN = np.dtype(
@@ -28,6 +28,8 @@ TOKEN = np.dtype(
 _LONGEST_WORD = 100
 _LONGEST_PAUSE = 3600.0
 
+_split = Memo(split_word)
+
 
 @dataclass(slots=True)
 class Tail:
@@ -41,27 +43,31 @@ class Tail:
     tokens: NDArray[Any] = field(default_factory=lambda: np.zeros(0, TOKEN))
 
     def hear(self, text: str, speech: Speech) -> None:
-        """Add the text that follows, and its words."""
-        words, start, end = _tokenize_words(text, speech)
-        if words:
-            word = speech.start.searchsorted(start, "right") - 1
-            self._add_tokens(start + np.int64(self.offset + len(self.text)), end - start, word, speech)
+        """Add the text that follows, and its words, which hold no white space."""
+        split = [_split[text[start:end]] for start, end in zip(speech.start.tolist(), speech.end.tolist(), strict=True)]
+        if split:
+            words = list(chain.from_iterable(split))
+            word = np.arange(len(split)).repeat(list(map(len, split)))
+            self._add_tokens(np.fromiter(map(len, words), np.int64, len(words)), word, speech)
             self.words += words
             self.speakers += map(speech.speakers.__getitem__, word.tolist())
         self.text += text
 
-    def _add_tokens(self, start: NDArray[Any], length: NDArray[Any], word: NDArray[Any], speech: Speech) -> None:
+    def _add_tokens(self, length: NDArray[Any], word: NDArray[Any], speech: Speech) -> None:
+        """A token has `length` characters of the word numbered `word`, which its tokens share out in order."""
         known = len(self.tokens)
         tokens = np.zeros(known + len(word), TOKEN)
         tokens[:known] = self.tokens
         self.tokens, new = tokens, tokens[known:]
 
+        word_length = speech.end - speech.start
+        end = length.cumsum() + (speech.end - word_length.cumsum())[word] + (self.offset + len(self.text))
         opens_word = np.ones(len(word) + 1, np.bool_)
         opens_word[1:-1] = word[1:] != word[:-1]
-        new["start"], new["end"], new["times"] = start, start + length, speech.times[word]
+        new["start"], new["end"], new["times"] = end - length, end, speech.times[word]
         new["opens_word"] = opens_word[:-1]
         new["opens_turn"] = opens_word[:-1] & speech.opens_turn[word]
-        new["ends_run"] = opens_word[1:] & (speech.end - speech.start > _LONGEST_WORD)[word]
+        new["ends_run"] = opens_word[1:] & (word_length > _LONGEST_WORD)[word]
 
         before, after = tokens[max(known - 1, 0) : -1], tokens[max(known, 1) :]
         before["ends_run"] |= after["opens_turn"]
@@ -96,13 +102,3 @@ class Tail:
         """Drop the first tokens, which have been sent."""
         del self.words[:count], self.speakers[:count]
         self.tokens, self.sent = self.tokens[count:].copy(), self.sent - count
-
-
-def _tokenize_words(text: str, speech: Speech) -> tuple[list[str], Ints, Ints]:
-    """No token spans two rows, not even the rows of an overlong word, which have no space between them."""
-    seams = speech.start[1:][speech.start[1:] == speech.end[:-1]]
-    if not len(seams):
-        return tokenize(text)
-    words, start, end = tokenize(" ".join(text[a:b] for a, b in pairwise([0, *seams.tolist(), len(text)])))
-    added = (seams + np.arange(len(seams))).searchsorted(start).astype(np.int32)
-    return words, start - added, end - added
