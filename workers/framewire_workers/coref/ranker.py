@@ -1,0 +1,72 @@
+"""The small network that scores a mention against an entity, and against starting a new one.
+
+A mention's vector and features go through one layer, and give four views and the score for a new entity. A pair's
+hidden layer is the sum of the mention's first view, the second view of the entity's latest mention, the product of the
+mention's third view with the fourth of the entity's latest description, and a row for each feature of the pair.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from framewire.arrays import Codes, Floats, compiled
+from framewire.syntax.vocabulary import Record, Records
+from framewire_workers.coref.features import MENTION_FEATURES, PAIR_FEATURES, VALUES, Features, mention_features
+from framewire_workers.coref.records import HIDDEN
+
+VIEWS = 4 * HIDDEN + 1
+
+
+class Ranker(NamedTuple):
+    from_vector: Floats  # [HIDDEN, width]
+    mention_table: Floats  # [MENTION_ROWS, HIDDEN]
+    bias: Floats  # [HIDDEN]
+    to_views: Floats  # [VIEWS, HIDDEN]
+    pair_table: Floats  # [PAIR_ROWS, HIDDEN]
+    output: Floats  # [HIDDEN]
+
+
+@compiled
+def read_features(mentions: Records, nodes: Records, type_scores: Floats) -> Features:
+    features = np.empty((len(mentions), MENTION_FEATURES), np.uint16)
+    for row in range(len(mentions)):
+        mention_features(mentions[row], nodes, type_scores[row], features[row])
+    return features
+
+
+@compiled
+def encode(ranker: Ranker, features: Features, vectors: Codes, hidden: Floats, views: Floats) -> None:
+    """One mention at a time, since a matrix product's rounding would depend on what else is in the segment."""
+    from_vector, table, to_views = ranker.from_vector, ranker.mention_table, ranker.to_views
+    vector = np.empty(vectors.shape[1], np.float32)
+    for row in range(len(features)):
+        for column in range(len(vector)):
+            vector[column] = vectors[row, column]
+        for unit in range(HIDDEN):
+            total = ranker.bias[unit]
+            for column in range(len(vector)):
+                total += from_vector[unit, column] * vector[column]
+            for feature in range(MENTION_FEATURES):
+                total += table[features[row, feature], unit]
+            hidden[row, unit] = max(total, np.float32(0))
+        for view in range(VIEWS):
+            total = np.float32(0)
+            for unit in range(HIDDEN):
+                total += to_views[view, unit] * hidden[row, unit]
+            views[row, view] = total
+
+
+@compiled
+def score_pair(ranker: Ranker, views: Floats, entity: Record, features: Features, hidden: Floats) -> float:
+    """Leaves the hidden layer's inputs in `hidden`."""
+    table = ranker.pair_table
+    for unit in range(HIDDEN):
+        hidden[unit] = views[unit] + entity.outlook[unit] + views[2 * HIDDEN + unit] * entity.meaning[unit]
+    for feature in range(0, PAIR_FEATURES, 2):
+        one, other = feature * VALUES + features[feature], (feature + 1) * VALUES + features[feature + 1]
+        for unit in range(HIDDEN):
+            hidden[unit] += table[one, unit] + table[other, unit]
+    score = np.float32(0)
+    for unit in range(HIDDEN):
+        score += ranker.output[unit] * max(hidden[unit], np.float32(0))
+    return float(score)

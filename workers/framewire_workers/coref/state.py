@@ -1,0 +1,106 @@
+"""What the stage remembers of an open document: an entry `e<number>` for each entity, and `c` for the counters."""
+
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from framewire.codec import Codec
+from framewire.syntax.vocabulary import Records
+from framewire_workers.coref.memory import Memory, make_memory
+from framewire_workers.coref.merging import FrameTracker
+from framewire_workers.coref.records import CLOCK, ENTITY, FORMS, MENTION
+from framewire_workers.coref.speakers import Floor
+
+_NO_ENTITIES, _NO_FORMS = np.zeros(0, ENTITY), np.zeros((0, FORMS), MENTION)
+
+
+@dataclass(slots=True)
+class Notes:
+    """What an entity's next update needs besides its records."""
+
+    names: list[str] = field(default_factory=list)  # lower-cased: those that have gone out
+    held: dict[str, Any] | None = None  # its only mention, and that mention's name, while it is not reported
+
+
+@dataclass(slots=True)
+class _SavedEntity:
+    records: bytes
+    notes: Notes
+
+
+@dataclass(slots=True)
+class _SavedCounters:
+    clock: bytes
+    floor: Floor
+
+
+_ENTITY_CODEC = Codec(_SavedEntity, "an entity's state", 1)
+_COUNTERS_CODEC = Codec(_SavedCounters, "the coref stage's state", 1)
+
+
+class Discourse:
+    def __init__(self, entries: Mapping[str, bytes], frames: FrameTracker) -> None:
+        self.frames = frames
+        self.floor = Floor()
+        self.notes: dict[int, Notes] = {}  # by serial number
+        self._clocks = np.zeros(1, CLOCK)
+        self._entities, self._forms = _NO_ENTITIES, _NO_FORMS
+        self._room = -1  # mentions that the memory can still take
+        self._touched: set[int] = set()  # slots
+        self._changes: dict[str, bytes | None] = {}
+        if entries:
+            self._restore(entries)
+
+    def make_room(self, mentions: int, is_final: bool) -> Memory:
+        """The memory, ready for this many mentions. When it is full it is rebuilt, without what has been forgotten."""
+        if mentions > self._room:
+            self._save_touched()
+            entities, forms = self._survivors()
+            self._room = mentions if is_final else mentions + 64 + len(entities) // 2
+            self._memory = make_memory(self._clocks, entities, forms, self._room)
+            self._entities, self._forms = self._memory.entities, self._memory.forms
+        self._room -= mentions
+        return self._memory
+
+    def touch(self, slots: Iterable[int]) -> None:
+        self._touched.update(slots)
+
+    def changes(self) -> dict[str, bytes | None]:
+        self._save_touched()
+        changes, self._changes = self._changes, {}
+        changes["c"] = _COUNTERS_CODEC.encode(_SavedCounters(self._clocks.tobytes(), self.floor))
+        return changes | self.frames.changes()
+
+    def _save_touched(self) -> None:
+        for slot in self._touched:
+            serial = int(self._entities["serial"][slot])
+            records = zlib.compress(self._entities[slot].tobytes() + self._forms[slot].tobytes(), 1)
+            self._changes[f"e{serial}"] = _ENTITY_CODEC.encode(_SavedEntity(records, self.notes.get(serial) or Notes()))
+        self._touched.clear()
+
+    def _survivors(self) -> tuple[Records, Records]:
+        """The entities that are still remembered, in the order of their last mentions, and their forms."""
+        if not len(self._entities):
+            return self._entities, self._forms
+        entities = self._entities[: self._clocks["slots"][0]]
+        is_alive = entities["expires"] > self._clocks["mentions"][0]
+        for serial in entities["serial"][~is_alive].tolist():
+            self.notes.pop(serial, None)
+            self._changes[f"e{serial}"] = None
+        alive = np.flatnonzero(is_alive)
+        order = alive[entities["last"][alive].argsort()]
+        return entities[order], self._forms[order]
+
+    def _restore(self, entries: Mapping[str, bytes]) -> None:
+        if "c" in entries:
+            counters = _COUNTERS_CODEC.decode(entries["c"])
+            self._clocks, self.floor = np.frombuffer(counters.clock, CLOCK).copy(), counters.floor
+        saved = {int(key[1:]): _ENTITY_CODEC.decode(entry) for key, entry in entries.items() if key.startswith("e")}
+        self.notes = {serial: entity.notes for serial, entity in saved.items()}
+        layout = np.dtype([("entity", ENTITY), ("forms", MENTION, FORMS)])
+        records = np.frombuffer(b"".join(zlib.decompress(entity.records) for entity in saved.values()), layout)
+        self._entities, self._forms = records["entity"], records["forms"]
+        self._clocks["slots"] = len(records)
