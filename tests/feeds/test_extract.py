@@ -95,7 +95,7 @@ def test_jobs_give_the_same_output_in_the_same_order(monkeypatch):
         records.append({"id": f"story-{number % 10}", "text": f"Ana Ruiz met {number % 11} people. She left."})
         piece = {"id": f"live-{number % 2}", "seq": number // 2, "final": number == 11}
         records.append(piece | {"turns": [{"speaker": "A", "text": "the mayor said that she would resign"}]})
-    Path("in.jsonl").write_text(lines(*records, records[2]))
+    Path("in.jsonl").write_text(lines(*records, records[4]))
     alone = extract("in.jsonl")
     assert len(results(alone.stdout)) == 14 and "passed over 1 input" in alone.stderr
     assert extract("in.jsonl", "--jobs", 2).output == alone.output

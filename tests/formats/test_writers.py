@@ -129,9 +129,9 @@ def test_the_summary(result):
         "  PER   Ana Ruiz  Mayor Ana Ruiz's · She",
         "  PER   Mayor Ana Ruiz's aide",
         "",
-        "  Injury injure  “hurt”  [UNKNOWN]",
+        "  Injury  “hurt” (injure)  UNKNOWN",
         "      Victim  “Mayor Ana Ruiz's aide”",
-        "      Status  DENIED  “n't”",
+        "      Status  DENIED “n't”",
         "",
     ]
 

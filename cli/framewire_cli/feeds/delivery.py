@@ -36,7 +36,7 @@ def deliver(
 ) -> None:
     """`identity` names the destination, for each of which `--follow` remembers what it has delivered."""
     paths = [name for name in inputs.names if name != "-" and not is_url(name)]
-    ours = [output] if output else []
+    ours = [output or Path("/dev/stdout")]
     if inputs.state:
         ours += [Path(f"{inputs.state}{suffix}") for suffix in ("", "-wal", "-shm")]
     files = Files(paths, inputs.reading, ours)

@@ -30,7 +30,7 @@ class Report:
     def count(self, document: Document) -> None:
         texts = [document.text, *(turn.text for turn in document.turns or [])]
         self.documents += not document.seq
-        self._words += sum(text.count(" ") + 1 for text in texts if text)
+        self._words += sum(len(text.split()) for text in texts if text)
         self._words += sum(len(turn.words or []) for turn in document.turns or [])
         if self._shows_progress and (now := time.monotonic()) >= self._due:
             # A log gets fewer lines the longer the run goes on.

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from framewire.formats.writers import Writer
 from framewire.formats.writers.harmless import one_line
-from framewire.result import Entity, Field, Frame, Result, Span
+from framewire.result import Entity, Evidence, Frame, Property, Result, Span
 
 _WIDTH = 100
 _NAME_WIDTH = 36
 _PHRASE_WIDTH = 44
+_EVIDENCE_WIDTH = 80
 _TYPE_COLOURS = {"PER": "33", "ORG": "35", "GPE": "32", "LOC": "32", "FAC": "36", "OTHER": "2"}
 _BOLD, _DIM, _ALERT, _FRAME = "1", "2", "1;31", "1;34"
 
@@ -71,37 +74,44 @@ class SummaryWriter(Writer):
                 yield (" " * 8 if number else tag) + self._paint(line, _DIM)
 
     def _frame(self, frame: Frame, names: dict[str, str]) -> Iterator[str]:
-        topics = _counted(span["text"] for span in frame["topic"])
+        """A line for each property that has evidence. The values of the others are noted beside the topic."""
+        topics = " · ".join(_counted((span["text"] for span in frame["topic"]), "“{}”"))
         term = one_line(frame["term"])
-        heading = f"  {self._paint(frame['type'], _FRAME)} {self._paint(term, _BOLD)}"
-        if [topic.lower() for topic in topics] != [term.lower()]:
-            heading += "  " + " · ".join(f"“{topic}”" for topic in topics)
-        if frame["topic"] and (said_by := _said_by(frame["topic"][0])):
-            heading += "  " + self._paint(said_by, _DIM)
-        rows, defaults = [], []
+        heading = [
+            self._paint(frame["type"], _FRAME),
+            topics if term.lower() in topics.lower() else f"{topics} ({term})",
+        ]
+        rows, notes = [], []
         for filled in frame["properties"]:
-            for name, field in filled["fields"].items():
-                label = filled["name"] if name == "value" else f"{filled['name']} {name}"
-                if field["evidence"]:
-                    rows.append((label, self._field(field, names)))
-                else:
-                    defaults.append(field["value"])
-        yield heading + (self._paint(f"  [{', '.join(map(one_line, defaults))}]", _DIM) if defaults else "")
-        column = max((len(label) for label, _ in rows), default=0)
-        for label, value in rows:
-            yield f"      {self._paint(label.ljust(column), _DIM)}  {value}"
+            if shown := self._property(filled, names):
+                rows.append((filled["name"], shown))
+            else:
+                notes += [one_line(field["value"]) for field in filled["fields"].values()]
+        notes += filter(None, map(_said_by, frame["topic"][:1]))
+        yield "  " + "  ".join([*heading, *(self._paint(note, _DIM) for note in notes)])
+        column = max((len(name) for name, _ in rows), default=0)
+        for name, alike in groupby(rows, key=itemgetter(0)):
+            for number, line in enumerate(_wrap([shown for _, shown in alike], _WIDTH - column - 8)):
+                yield f"      {self._paint(('' if number else name).ljust(column), _DIM)}  {line}"
 
-    def _field(self, field: Field, names: dict[str, str]) -> str:
-        phrases = []
-        for evidence in field["evidence"]:
-            phrase, name = _clip(evidence["text"], 2 * _PHRASE_WIDTH), names.get(evidence.get("entity", ""))
-            phrases.append(f"“{phrase}”" + (f" = {one_line(name)}" if name and name not in evidence["text"] else ""))
-        shown = " · ".join(dict.fromkeys(phrases))
-        if all(field["value"] != evidence["text"] for evidence in field["evidence"]):
-            shown = f"{self._paint(_clip(field['value'], _PHRASE_WIDTH), _BOLD)}  {shown}"
-        if date := field.get("normal", {}).get("date"):
-            shown += f" = {date}"
-        return shown + (self._paint(f"  {one_line(field['path'])}", _DIM) if "path" in field else "")
+    def _property(self, filled: Property, names: dict[str, str]) -> str:
+        parts: list[str] = []
+        quoted: set[str] = set()
+        for name, field in filled["fields"].items():
+            if not field["evidence"]:
+                continue
+            words = [] if name == "value" else [self._paint(name, _DIM)]
+            new = {evidence["text"]: evidence for evidence in field["evidence"] if evidence["text"] not in quoted}
+            quoted |= new.keys()
+            if field["value"] not in new:
+                words.append(self._paint(_clip(field["value"], _PHRASE_WIDTH), _BOLD))
+            words += [_quote(evidence, names) for evidence in new.values()]
+            if new and (date := field.get("normal", {}).get("date")):
+                words.append(f"= {date}")
+            if "path" in field:
+                words.append(self._paint(one_line(field["path"]), _DIM))
+            parts.append(" ".join(words))
+        return ", ".join(parts)
 
     def _paint(self, text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if self.colour else text
@@ -117,6 +127,13 @@ def _label(entity: Entity) -> str:
     return min(entity["mentions"], key=lambda mention: mention["kind"] == "pronoun")["text"]
 
 
+def _quote(evidence: Evidence, names: dict[str, str]) -> str:
+    """With the name of the entity that it refers to, unless it says that name itself."""
+    name = names.get(evidence.get("entity", ""), "")
+    refers_to = "" if name.lower() in evidence["text"].lower() else f" = {one_line(name)}"
+    return f"“{_clip(evidence['text'], _EVIDENCE_WIDTH)}”{refers_to}"
+
+
 def _said_by(span: Span) -> str:
     """Who said it and when, for speech."""
     parts = [one_line(span["speaker"])] if "speaker" in span else []
@@ -126,11 +143,14 @@ def _said_by(span: Span) -> str:
     return f"[{' '.join(parts)}]" if parts else ""
 
 
-def _counted(phrases: Iterable[str]) -> list[str]:
+def _counted(phrases: Iterable[str], form: str = "{}") -> list[str]:
     """Each distinct phrase once, as it was first written."""
     first_written: dict[str, str] = {}
     counts = Counter(first_written.setdefault(phrase.lower(), phrase) for phrase in phrases)
-    return [_clip(phrase, _PHRASE_WIDTH) + (f" ×{count}" if count > 1 else "") for phrase, count in counts.items()]
+    return [
+        form.format(_clip(phrase, _PHRASE_WIDTH)) + (f" ×{count}" if count > 1 else "")
+        for phrase, count in counts.items()
+    ]
 
 
 def _clip(text: str, width: int) -> str:
