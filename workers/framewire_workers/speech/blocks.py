@@ -1,6 +1,7 @@
 """Encodes speech in fixed blocks with a fixed look-ahead, so that scores do not depend on how the words arrived."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -42,29 +43,35 @@ class Blocks:
 
     def encode(self, tail: Tail, most: int) -> list[Checkpoint]:
         """Add the blocks whose look-ahead has been heard, stopping after about `most` tokens. One checkpoint each."""
+        blocks = list(self._ready_blocks(tail, most))
+        if blocks:
+            known = self.rows
+            self.rows = np.empty((blocks[-1][0].stop, known.shape[1]), np.float32)
+            self.rows[: len(known)] = known
+        for (stop, _), seen in blocks:
+            first = self._firsts[-1]
+            words, pauses = with_fillers(tail.words[first:seen]), tail.tokens["pause"][first:seen]
+            encoding, carry = self._network.read_speech(words, pauses, stop - first, self._carries[-1])
+            self.rows[first:stop] = encoding.rows
+            self._firsts.append(stop)
+            self._carries.append(carry)
+        return [checkpoint for checkpoint, _ in blocks]
+
+    def _ready_blocks(self, tail: Tail, most: int) -> Iterator[tuple[Checkpoint, int]]:
+        """Where each block stops, and where its look-ahead does. The last block of a turn takes all that is left."""
         block, ahead, lag = self._pace
-        first = self._firsts[-1]
-        limit = first + most
+        first = len(self.rows)
         ends = (tail.tokens["ends_run"].nonzero()[0] + 1).tolist()
-        rows, checkpoints = [self.rows], []
-        while first < limit:
+        while first < len(self.rows) + most:
             run, seen = bisect_right(ends, first), first + block + ahead
             if run < len(ends) and ends[run] < seen:
-                checkpoint, seen = Checkpoint(ends[run], 0), ends[run]
+                first = ends[run]
+                yield Checkpoint(first, 0), first
             elif seen <= len(tail.words):
-                checkpoint = Checkpoint(first + block, lag)
+                first += block
+                yield Checkpoint(first, lag), seen
             else:
-                break
-            words, pauses = with_fillers(tail.words[first:seen]), tail.tokens["pause"][first:seen]
-            encoding, carry = self._network.read_speech(words, pauses, checkpoint.stop - first, self._carries[-1])
-            first = checkpoint.stop
-            rows.append(encoding.rows)
-            checkpoints.append(checkpoint)
-            self._firsts.append(first)
-            self._carries.append(carry)
-        if checkpoints:
-            self.rows = np.concatenate(rows)
-        return checkpoints
+                return
 
     def forget(self, stop: int) -> int:
         """Drop the blocks that lie wholly before token `stop`, and say how many tokens they had."""
