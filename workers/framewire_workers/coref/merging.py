@@ -124,18 +124,20 @@ class FrameTracker:
 
     def _note_properties(self, topic: KnownTopic, properties: list[FilledProperty], entity_of: EntityFinder) -> None:
         for filled in properties:
-            values = {}
-            for name, filler in filled.fields.items():
-                values[name] = value = filler.value.lower()
-                tag = f"{filled.name}.{name}"
-                if tag in self._model.exclusive:
-                    topic.exclusive[tag] = value
+            values = {name: filler.value.lower() for name, filler in filled.fields.items()}
+            topic.properties.append((filled.name, values))
+            for name, tag, exclusive, qualifiers in self._model.compared_fields[filled.name]:
+                if (filler := filled.fields.get(name)) is None:
+                    continue
+                if exclusive:
+                    topic.exclusive[tag] = values[name]
                 elif filler.evidence:
-                    facts = topic.facts.setdefault(tag, [])
-                    facts.append(value)
+                    # Like is compared with like: "touching the pleura" does not contradict "in the lung".
+                    kind = " ".join([tag, *(values[other] for other in qualifiers if other in values)])
+                    facts = topic.facts.setdefault(f"{kind} with a number" if filler.normal else kind, [])
+                    facts.append(values[name])
                     if entity := entity_of(filler.evidence[0].head):
                         facts.append(entity)
-            topic.properties.append((filled.name, values))
 
     def _open_frame(self, topic: KnownTopic) -> int:
         self._progress.frames += 1

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from framewire.domain import BUILT_IN, Domain, load_domain
+from framewire.domain.definition import PropertyType
 from framewire.domain.files import Mistake, Source
 from framewire.settings import Settings
 from framewire_workers.coref.wording import POINTING_BACK
@@ -122,7 +123,11 @@ class TopicModel:
     def __init__(self, domain: Domain, weights: Mapping[str, float]) -> None:
         self.weights = weights
         self.fingerprint = hashlib.sha256(repr(sorted(weights.items())).encode()).hexdigest()[:12]
-        self.exclusive = {tag for tag, field_type in domain.definition.fields.items() if field_type.exclusive}
+        self.compared_fields = {
+            name: list(_compared_fields(property_type))
+            for frame in domain.definition.frames.values()
+            for name, property_type in frame.properties.items()
+        }
         self.heading_types = {name for name, frame in domain.definition.frames.items() if frame.heading}
         self.semantics = [entry.semantic[0] if entry.semantic else "" for entry in domain.glossary.entries]
 
@@ -138,6 +143,15 @@ class TopicModel:
             if (probability := self.probability(topic, earlier, rank)) > best:
                 chosen, best = number, probability
         return chosen
+
+
+def _compared_fields(property_type: PropertyType) -> Iterator[tuple[str, str, bool, list[str]]]:
+    """Each field that says something of the topic: its name, its tag, whether it is exclusive, and the fields on it."""
+    fields = property_type.fields.values()
+    for field_type in fields:
+        if field_type.exclusive or not (field_type.on or field_type.copied_from):
+            on_it = [other.name for other in fields if other.on == field_type.name]
+            yield field_type.name, field_type.tag, field_type.exclusive, on_it
 
 
 def load_topic_model(settings: Settings) -> TopicModel:
