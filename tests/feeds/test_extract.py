@@ -35,7 +35,7 @@ def test_files_folders_feeds_and_standard_input_in_the_order_given():
     with feed_server() as server:
         server.scripts["/wire"] = [feed("wire story")]
         run = extract("in", "-", server.url + "/wire", "--id", "piped", "-o", "in/out.jsonl", piped="It rained.")
-    assert (run.exit_code, run.output) == (0, "")
+    assert (run.exit_code, run.stdout) == (0, "")
     assert [(result["id"], result["text"]) for result in results(Path("in/out.jsonl").read_text())] == [
         ("in/b.txt", ""),
         ("in/later/a.txt", ""),
@@ -98,7 +98,8 @@ def test_jobs_give_the_same_output_in_the_same_order(monkeypatch):
     Path("in.jsonl").write_text(lines(*records, records[4]))
     alone = extract("in.jsonl")
     assert len(results(alone.stdout)) == 14 and "passed over 1 input" in alone.stderr
-    assert extract("in.jsonl", "--jobs", 2).output == alone.output
+    shared = extract("in.jsonl", "--jobs", 2)
+    assert (shared.stdout, shared.stderr) == (alone.stdout, alone.stderr)
 
 
 def test_live_speech_comes_out_while_standard_input_is_still_open():

@@ -192,5 +192,5 @@ def test_live_messages_become_the_pieces_of_one_document(message, other):
 @pytest.mark.parametrize("indent", [None, 2])
 def test_vosk_messages_on_one_line_or_many(indent):
     stream = [{"partial": "could"}, {"result": timed("good day", 0), "text": "good day"}, {"text": ""}, {"text": "all"}]
-    pieces = read("".join(json.dumps(message, indent=indent) + "\n" for message in stream), live=True)
+    pieces = read("\n" + "".join(json.dumps(message, indent=indent) + "\n" for message in stream), live=True)
     assert [said(piece) for piece in pieces] == [[(None, "good day")], [(None, "all")], []]

@@ -35,7 +35,6 @@ class Extraction:
     def flush(self) -> None:
         if self._jobs:
             self._jobs.flush()
-        self._output.flush()
 
     def finish(self) -> None:
         """End the documents whose last piece never came."""
@@ -53,3 +52,4 @@ class Extraction:
             self._jobs.add(segments, as_updates)
         else:
             self._output.writelines(self._renderer.render(segments, as_updates))
+            self._output.flush()

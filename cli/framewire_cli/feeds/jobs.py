@@ -75,5 +75,6 @@ class Jobs:
         except BrokenProcessPool:
             raise FramewireError("a job's process was killed, perhaps for memory; try fewer --jobs") from None
         self._output.write(output)
+        self._output.flush()
         for problem in problems:
             self._on_problem(problem)

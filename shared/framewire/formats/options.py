@@ -45,4 +45,4 @@ class ReadOptions:
     expects_feed: bool = False
     """A page or plain text is refused: from a feed's address it is a server's error page, not a story."""
     live: bool = False
-    """The input is still being written, so nothing may wait for more of it than one message."""
+    """The input is JSON messages that are still being written, so nothing may wait for more than one."""

@@ -45,7 +45,7 @@ def _text_format(source: Source) -> str:
     opening = source.opening
     if markup := _markup_format(source):
         return markup
-    if _JSON.match(opening) or (source.options.live and opening.startswith("{")):
+    if source.options.live or _JSON.match(opening):
         return "jsonl"
     if opening.startswith("WEBVTT") or _SRT.match(opening):
         return "vtt"
@@ -54,7 +54,7 @@ def _text_format(source: Source) -> str:
     if _CTM.match(opening):
         return "ctm"
     header = find_header(opening.split("\n", 1)[:1], source.options)
-    if source.options.text_column or (header and header.columns.id):
+    if (header and header.columns.id) or (source.options.text_column and (header or not source.suffix)):
         return "csv"
     return "transcript" if is_transcript(opening) else "text"
 

@@ -56,7 +56,7 @@ class Source:
     def head(self) -> bytes:
         """The first lines. A producer of JSON Lines is not kept waiting for its second."""
         first = self._read_line()
-        if _JSON_LINE.fullmatch(first) or (self.options.live and first.startswith(b"{")):
+        if self.options.live or _JSON_LINE.fullmatch(first):
             return first
         return first + self._stream.read(_HEAD_BYTES) + self._read_line()
 

@@ -29,14 +29,18 @@ def ninjs_story(record: dict[str, Any]) -> Document:
 
 
 def _body(item: dict[str, Any]) -> str:
-    """Markup is preferred, because it keeps the paragraphs."""
+    """The longest rendition. Of two with the same words that is the marked-up one, which keeps the paragraphs."""
     for plural, singular in (("bodies", "body_"), ("descriptions", "description_")):
         renditions = [(body.get("contenttype", ""), body["value"]) for body in map(_lower_keys, item.get(plural) or [])]
         renditions += [(key, value) for key, value in item.items() if key.startswith(singular) and value]
-        marked = [html_text(value) for kind, value in renditions if any(name in kind for name in ("ml", "nitf"))]
-        if text := next(filter(None, marked), None) or next((value.strip() for _, value in renditions), None):
+        if text := max((_text(kind, value.strip()) for kind, value in renditions), key=len, default=""):
             return text
     return ""
+
+
+def _text(kind: str, value: str) -> str:
+    is_markup = "ml" in kind or ("plain" not in kind and value.startswith("<"))
+    return html_text(value) if is_markup else value.replace("\r\n", "\n")
 
 
 def _lower_keys(record: dict[str, Any]) -> dict[str, Any]:
