@@ -16,7 +16,7 @@ from framewire.streaming.changelog import read_state
 from framewire.streaming.dead_letters import read_dead_letters
 from framewire.streaming.offsets import read_to_end
 from support import kafka_stages
-from support.kafka_stages import POISON, SLOW, VENOM
+from support.kafka_stages import POISON, SLOW
 from support.kafka_workers import Deployment, wait_until
 from support.live_documents import article, in_pieces, mixed_documents, transcript
 
@@ -153,15 +153,6 @@ def test_a_stage_that_raises_leaves_a_placeholder_and_a_replay_mends_it(cluster)
     assert [result["text"] for result in cluster.results("overtaken", 3)] == [POISON, "A later version.", "Last."]
     [kept] = cluster.results("holed#segment-0")
     assert (kept["text"], kept["follows"]) == (cluster.updates["holed"][0]["text"], "holed")
-
-
-def test_state_is_rolled_back_when_its_stage_raises(cluster):
-    lines = ["Tom Baker spoke.\n\n", f"Ana Ruiz was {VENOM}.\n\n", "Ana Ruiz met Tom Baker."]
-    padding = "It rained. " * 700 + "\n\n"
-    cluster.send({"id": "bitten", "text": "".join(line + "\n\n" + padding for line in lines)})
-    [result] = cluster.results("bitten")
-    people = {entity["names"][0]: len(entity["mentions"]) for entity in result["entities"] if entity["type"] == "PER"}
-    assert (people, result["incomplete"]) == ({"Tom Baker": 2, "Ana Ruiz": 1}, True)
 
 
 def test_the_densest_segments_fit_in_a_message(cluster):

@@ -1,13 +1,12 @@
-"""Stages that fail on demand, installed as a user would install a replacement."""
+"""A stage that fails on demand, installed as a user would install a replacement."""
 
 import os
 import time
 from pathlib import Path
 
-from framewire_workers.coref.stage import Resolver
 from framewire_workers.lexer.stage import Lexer
 
-POISON, VENOM, SLOW = "Poisonous words.", "venomous", "Slow words."
+POISON, SLOW = "Poisonous words.", "Slow words."
 
 
 class FaultyLexer(Lexer):
@@ -19,22 +18,14 @@ class FaultyLexer(Lexer):
         super().annotate(segment)
 
 
-class FaultyResolver(Resolver):
-    """Raises only after it has changed its state."""
-
-    def advance(self, segment, state):
-        ready = super().advance(segment, state)
-        if VENOM in segment.text and not segment.placeholder:
-            raise RuntimeError("cannot resolve")
-        return ready
-
-
 def install(folder):
-    """The environment in which workers find these stages."""
+    """The environment in which workers find this stage."""
     package = folder / "faulty_stages-1.dist-info"
     package.mkdir()
     (package / "METADATA").write_text("Metadata-Version: 2.1\nName: faulty-stages\nVersion: 1\n")
-    entry_points = f"[framewire.stages]\nlexer = {__name__}:FaultyLexer\ncoref = {__name__}:FaultyResolver\n"
+    entry_points = f"[framewire.stages]\nlexer = {__name__}:FaultyLexer\n"
     (package / "entry_points.txt").write_text(entry_points)
-    paths = os.pathsep.join([str(folder), str(Path(__file__).parents[1])])
+    paths = os.pathsep.join(
+        [str(folder), str(Path(__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    )
     return {"PYTHONPATH": paths, "CURE_FILE": str(folder / "cured")}

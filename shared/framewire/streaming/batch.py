@@ -29,7 +29,7 @@ class Batch:
         self.stage = stage
         self.offsets: dict[TopicPartition, int] = {}  # the next to read, in every partition that has had work
         self.report = BatchReport()
-        self._messages: list[Message] = []
+        self.messages: list[Message] = []
         self._size = 0
         self._received: list[float] = []
         self._started = time.monotonic()
@@ -38,7 +38,7 @@ class Batch:
         return self._size >= BATCH_BYTES or time.monotonic() - self._started >= BATCH_SECONDS
 
     def add(self, message: Message) -> None:
-        self._messages.append(message)
+        self.messages.append(message)
         self._size += len(message.value or b"")
 
     def add_segments(self, segments: list[Segment]) -> None:
@@ -68,8 +68,8 @@ class Batch:
         # 1. The work is already done, so the transaction is short, however slow the stage.
         producer.begin_transaction()
         # 2. Write, and see every write succeed: the client can report a commit as done after losing one.
-        written = [message.send(producer, connection) for message in self._messages]
-        self._messages.clear()
+        written = [message.send(producer, connection) for message in self.messages]
+        self.messages.clear()
         producer.flush()
         for future in written:
             future.get()

@@ -78,6 +78,8 @@ class GrantListener(ConsumerRebalanceListener):  # type: ignore[misc]
 
     def on_partitions_revoked(self, revoked: set[TopicPartition]) -> None:
         self.grant = None
+        # The client forgets a join that new metadata started if a poll times out before it ends, and then hangs.
+        self._consumer._coordinator.request_rejoin()
 
     def on_partitions_assigned(self, assigned: set[TopicPartition]) -> None:
         # Read now: the client takes on a new generation before it gives up the old one's partitions.
@@ -166,15 +168,22 @@ class Shift:
 
     def work(self) -> None:
         self._consumer.subscribe([self._topic], listener=self._listener)
+        # A group whose leader has yet to learn of the partitions would need a second rebalance.
+        with self._worker.waiting():
+            self._connection.wait_for(lambda: self._consumer.partitions_for_topic(self._topic))
+        last_granted = time.monotonic()
         while not self._worker.is_stopping:
             polled = self._consumer.poll(timeout_ms=POLL_MS)
             self._observer.heartbeat()
             grant = self._listener.grant
             if grant is None:
                 self._observer.ready(False)
+                if time.monotonic() - last_granted > self._connection.broker_timeout:
+                    raise BrokerError("the consumer group has not finished rebalancing")
                 if self._probe.is_due():
                     self._ends()
-            elif grant is not self._grant:
+                continue
+            if grant is not self._grant:
                 # What was polled is dropped: reading starts again at the committed offsets.
                 with self._worker.waiting():
                     self._take_over(grant)
@@ -183,6 +192,7 @@ class Shift:
                 if not self._worker.is_stopping:
                     self._run_timers(grant)
                     self._take_stock(grant)
+            last_granted = time.monotonic()
 
     def _take_over(self, grant: Grant) -> None:
         self._observer.ready(False)
