@@ -81,8 +81,8 @@ def read_trees(path: Path, recordings: list[Recording]) -> Trees:
         )
         position, length = 0, sum(map(len, recording.tail.words))
         trees.append({})
-        while position < length:
-            words = next(sentences).words
+        while position < length and (sentence := next(sentences, None)):
+            words = sentence.words
             recording.key.add(starts.get(position, -position))
             places = list(pairwise((position + np.cumsum([0, *(len(word.form) for word in words)])).tolist()))
             for place, word in zip(places, words, strict=True):

@@ -15,7 +15,7 @@ class Weights(NamedTuple):
 
 
 # Tuned on Earnings-21 calls and GUM speech that the network was not trained on. A prior on length gained nothing.
-WEIGHTS = Weights(opens=4.0, sentence=2.5)
+WEIGHTS = Weights(opens=6.0, sentence=4.5)
 
 # Paid only where a name or a word is longer than the window: these keep a cover possible.
 _INSIDE_NAME = 1e3
