@@ -18,7 +18,7 @@ from framewire_workers.parser.learning.student import Student, vocabulary_arrays
 from framewire_workers.parser.learning.teacher import Teacher
 from framewire_workers.parser.learning.variation import Pauses
 
-STEPS = 22_000
+STEPS = 18_000
 
 
 def train(corpora: Corpora, out: Path) -> None:

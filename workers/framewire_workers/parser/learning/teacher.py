@@ -104,7 +104,7 @@ class Teacher(nn.Module):
     def fill(self, examples: Sequence[Example]) -> None:
         """Give each example the labels that it lacks."""
         members = (torch.tensor(COARSE_TYPES) >> torch.arange(len(EntityType))[:, None] & 1).float()
-        for batch in self.batches(examples, 1500):
+        for batch in self.batches(examples, 1000):
             with torch.autocast("cpu", torch.bfloat16):
                 states, filled = self(batch)
                 scores = self.heads(states)
