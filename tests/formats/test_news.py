@@ -25,12 +25,8 @@ def test_rss_prefers_the_full_text_and_keeps_the_date_in_its_own_zone():
 def test_atom_gives_revisions_and_tombstones():
     entry, deleted = read(sample("feed.atom"))
     assert entry.text == "The café closed, as 1 < 2."
-    assert entry.meta == {
-        "headline": "Café closes",
-        "date": "2026-03-14T08:00:00+01:00",
-        "source": "Harbour Post",
-        "link": "https://harbour.example/1",
-    }
+    assert (entry.meta["headline"], entry.meta["date"]) == ("Café closes", "2026-03-14T08:00:00+01:00")
+    assert (entry.meta["source"], entry.meta["link"]) == ("Harbour Post", "https://harbour.example/1")
     assert (deleted.id, deleted.status) == ("tag:harbour.example,2026:0", "canceled")
     assert deleted.revision == entry.revision + 10
 

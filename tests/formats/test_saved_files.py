@@ -37,6 +37,7 @@ def test_a_damaged_file_gives_documents_or_messages(name, data):
     junk = data.draw(st.sampled_from([b"", b'"', b"\n", b"\0", b"\xff", b"null", b"[", b"<", b"9" * 400, b"\\ud800"]))
     _, errors = read_all(clean[:start] + junk + clean[end:], name)
     assert all(error.startswith(name) and "\n" not in error for error in errors)
+    assert "unexpectedly" not in str(errors)
 
 
 def test_other_encodings_by_option_or_declaration():

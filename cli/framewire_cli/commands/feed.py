@@ -21,7 +21,7 @@ def command(inputs: Inputs, connection: Connection, realtime: bool) -> None:
     from framewire.streaming.sender import Sender
     from framewire_cli.feeds.delivery import deliver
     from framewire_cli.feeds.pacing import Paced
-    from framewire_cli.feeds.report import Report
+    from framewire_cli.feeds.report import Report, counted
     from framewire_cli.logs import log_to_stderr
 
     log_to_stderr()
@@ -29,5 +29,5 @@ def command(inputs: Inputs, connection: Connection, realtime: bool) -> None:
     with Sender(connection) as sender:
         identity = f"feed {connection.bootstrap_servers} {connection.prefix}"
         deliver(inputs, Paced(sender) if realtime else sender, report, identity=identity)
-    report.note(f"the broker has {report.documents:,} document{'s' * (report.documents != 1)}")
+    report.note(f"the broker has {counted(report.documents, 'document')}")
     sys.exit(1 if report.problems else 0)

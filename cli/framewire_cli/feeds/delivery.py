@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
@@ -9,7 +10,7 @@ from framewire.document import Document
 from framewire.errors import InputError
 from framewire.formats.reading import read_documents
 from framewire.formats.source import STANDARD_INPUT, Items
-from framewire_cli.feeds.files import Files
+from framewire_cli.feeds.files import Files, without_rttm
 from framewire_cli.feeds.input_options import Inputs
 from framewire_cli.feeds.report import Report
 
@@ -35,11 +36,12 @@ def deliver(
     on_idle: Callable[[], object] = lambda: None,
 ) -> None:
     """`identity` names the destination, for each of which `--follow` remembers what it has delivered."""
-    paths = [name for name in inputs.names if name != "-" and not is_url(name)]
+    names, rttm = without_rttm(inputs.names)
+    inputs = replace(inputs, names=names, reading=replace(inputs.reading, rttm=rttm))
     ours = [output or Path("/dev/stdout")]
     if inputs.state:
         ours += [Path(f"{inputs.state}{suffix}") for suffix in ("", "-wal", "-shm")]
-    files = Files(paths, inputs.reading, ours)
+    files = Files(inputs.reading, ours)
     if inputs.follow:
         from framewire_cli.feeds.following import Follower
 

@@ -6,7 +6,7 @@ from typing import IO
 from framewire.document import Document
 from framewire.segment import Segment
 from framewire_cli.feeds.rendering import Recipe, Renderer
-from framewire_cli.feeds.report import Report
+from framewire_cli.feeds.report import Report, counted
 
 _DROPS = {"repeat": "that repeated an earlier one", "stale": "older than a revision that came before"}
 
@@ -41,7 +41,7 @@ class Extraction:
         self._process(self._session.ledger.close_all(time.time()), self._updates)
         self.flush()
         for reason, count in self._session.drops.items():
-            self._report.note(f"passed over {count:,} input{'s' * (count > 1)} {_DROPS.get(reason, reason)}")
+            self._report.note(f"passed over {counted(count, 'input')} {_DROPS.get(reason, reason)}")
 
     def close(self) -> None:
         if self._jobs:

@@ -1,5 +1,6 @@
 """A feed's address: one polite, bounded request at a time."""
 
+import math
 import re
 import time
 from dataclasses import replace
@@ -103,4 +104,4 @@ def _seconds_until(retry_after: str) -> float:
         wait = float(retry_after) if is_delay else parsedate_to_datetime(retry_after).timestamp() - time.time()
     except (ValueError, OverflowError):
         return 0
-    return min(wait, MAX_RETRY_AFTER)
+    return math.ceil(min(wait, MAX_RETRY_AFTER))

@@ -17,19 +17,15 @@ _UNFINISHED = (".part", ".partial", ".filepart", ".tmp", ".crdownload", ".swp", 
 class Files:
     """Finds and reads files. `ours` are those that the command writes, which must not come back as input."""
 
-    def __init__(self, names: list[str], options: ReadOptions, ours: list[Path]) -> None:
+    def __init__(self, options: ReadOptions, ours: list[Path]) -> None:
         self._options = replace(options, id=None)
         self._ours = {path.resolve() for path in ours}
         self._our_names = {path.name for path in self._ours}
-        named = [Path(name) for name in names]
-        paired = {_rttm_beside(path) for path in named if path.suffix.lower() != ".rttm"}
-        self._spare_rttm = [path for path in named if path.suffix.lower() == ".rttm" and path not in paired]
 
     def under(self, path: Path) -> Iterator[Path | InputError]:
         """The file itself, or a folder's files at any depth in the order of their names, but for hidden ones."""
         if not path.is_dir():
-            if path.suffix.lower() != ".rttm" or not path.exists():
-                yield path
+            yield path
             return
         errors: list[OSError] = []
         for folder, subfolders, names in os.walk(path, onerror=errors.append):
@@ -39,15 +35,11 @@ class Files:
 
     def read(self, path: Path) -> Items:
         try:
-            rttm = b"\n".join(speakers.read_bytes() for speakers in self.speaker_files(path))
+            rttm = beside.read_bytes() if (beside := rttm_beside(path)) else self._options.rttm
             with path.open("rb") as stream:
                 yield from read_documents(stream, str(path), replace(self._options, rttm=rttm))
         except OSError as error:
             yield _unreadable(error)
-
-    def speaker_files(self, path: Path) -> list[Path]:
-        beside = _rttm_beside(path)
-        return [beside] if beside else self._spare_rttm
 
     def _is_input(self, path: Path) -> bool:
         if path.name.startswith((".", "~$")) or path.name.lower().endswith((*_UNFINISHED, ".rttm")):
@@ -55,7 +47,20 @@ class Files:
         return path.is_file() and not (path.name in self._our_names and path.resolve() in self._ours)
 
 
-def _rttm_beside(path: Path) -> Path | None:
+def without_rttm(names: tuple[str, ...]) -> tuple[tuple[str, ...], bytes]:
+    """The inputs that hold documents, and the speakers in those RTTM files among them that lie beside no CTM."""
+    speakers = [name for name in names if name.lower().endswith(".rttm")]
+    others = tuple(name for name in names if name not in speakers)
+    if not others:
+        raise InputError(f"{names[0]}: RTTM holds only speakers; give the CTM file with its words too")
+    paired = {rttm_beside(Path(name)) for name in others}
+    try:
+        return others, b"\n".join(path.read_bytes() for path in map(Path, speakers) if path not in paired)
+    except OSError as error:
+        raise _unreadable(error) from None
+
+
+def rttm_beside(path: Path) -> Path | None:
     stem, found, _ = path.name.lower().rpartition(".ctm")
     candidates = (path.with_name(path.name[: len(stem)] + suffix) for suffix in (".rttm", ".RTTM") if found)
     return next((candidate for candidate in candidates if candidate.is_file()), None)

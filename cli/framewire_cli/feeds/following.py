@@ -17,7 +17,7 @@ from framewire.errors import InputError
 from framewire.formats.reading import read_documents
 from framewire.formats.source import STANDARD_INPUT
 from framewire_cli.feeds.delivery import Destination, hand_over, is_url
-from framewire_cli.feeds.files import Files
+from framewire_cli.feeds.files import Files, rttm_beside
 from framewire_cli.feeds.input_options import Inputs
 from framewire_cli.feeds.memory import Marker, Memory, default_state_file
 from framewire_cli.feeds.report import Report
@@ -84,8 +84,8 @@ class Follower:
 
     def _deliver(self, arrival: _Arrival) -> None:
         source, memory = arrival.source, self._memory
-        if source and memory and arrival.marker and arrival.marker == memory.marker(source) and not is_url(source):
-            return
+        if source and memory and not is_url(source) and arrival.marker == memory.marker(source):
+            return  # a file that was read before the restart
         for item in arrival.items:
             if source and self._stopping.is_set():
                 return
@@ -139,11 +139,7 @@ class Follower:
             except FetchError as error:
                 wait = max(back_off, error.retry_after)
                 back_off = min(2 * back_off, max(interval, MAX_BACK_OFF_SECONDS))
-                self._report.note(
-                    f"{error}; trying again in {wait:.3g} s"
-                    if wait < 100
-                    else f"{error}; trying again in {wait / 60:.0f} min"
-                )
+                self._report.note(f"{error}; trying again in {wait:g} s")
             else:
                 wait = back_off = interval
                 if fetched:
@@ -164,7 +160,7 @@ class Follower:
             for found in self._files.under(path):
                 if isinstance(found, Path):
                     with suppress(OSError):
-                        look[found] = {"stamp": " ".join(map(_stamp, [found, *self._files.speaker_files(found)]))}
+                        look[found] = {"stamp": " ".join(map(_stamp, filter(None, [found, rttm_beside(found)])))}
                 elif str(found) not in reported:
                     reported.add(str(found))
                     yield _Arrival([found])

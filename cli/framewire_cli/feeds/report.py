@@ -9,6 +9,10 @@ from framewire.formats.writers.harmless import one_line
 _FIRST_SECONDS, _TERMINAL_SECONDS, _LOG_SECONDS = 2.0, 0.25, 10.0
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 class Report:
     def __init__(self, *, shows_progress: bool) -> None:
         self.problems = 0
@@ -45,10 +49,8 @@ class Report:
     def _progress(self) -> str:
         seconds = time.monotonic() - self._started
         problems = f", {self.problems:,} refused" if self.problems else ""
-        rate = f"{self._words / seconds:,.0f} words a second"
-        return (
-            f"framewire: {self.documents:,} documents and {self._words:,} words in {seconds:.0f} s ({rate}){problems}"
-        )
+        work = f"{counted(self.documents, 'document')} and {counted(self._words, 'word')}"
+        return f"framewire: {work} in {seconds:.0f} s ({self._words / seconds:,.0f} words a second){problems}"
 
     def _write(self, text: str) -> None:
         sys.stderr.write(("\r\x1b[K" if self._is_terminal and self._has_shown else "") + text)

@@ -26,3 +26,5 @@ def read_documents(data: bytes | IO[bytes], name: str, options: ReadOptions | No
         yield error if str(error).startswith(name) else InputError(f"{name}: {error}")
     except (OSError, EOFError, zlib.error) as error:
         yield InputError(f"{name}: cannot be read to its end: {error}")
+    except Exception as error:  # a parsing library that trips on one odd input must not stop the others
+        yield InputError(f"{name}: the reader failed unexpectedly: {error!r}")

@@ -8,22 +8,21 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from framewire.document import read_document
-from framewire.formats.readers.labelled import NAME, ROLE, clock_seconds, is_name
+from framewire.formats.readers.labelled import CLOCK, NAME, ROLE, clock_seconds, is_name
 from framewire.formats.readers.turns import Spoken, spread, turns_of
 from framewire.formats.source import Items, Source
 
-_CLOCK = r"\d{1,4}(?::\d\d?){1,2}(?:[.,]\d{1,3})?"
-_TIMING = re.compile(rf"\s*({_CLOCK})\s*-->\s*({_CLOCK})(?:\s.*)?")
+_TIMING = re.compile(rf"\s*({CLOCK})\s*-->\s*({CLOCK})(?:\s.*)?")
+_MAX_REPEATED_WORDS = 100
 _MARKUP = re.compile(
-    rf"<v(?:\.[^\s<>]*)?\s+(?P<voice>[^<>]+)>|<(?P<time>{_CLOCK})>"
+    rf"<v(?:\.[^\s<>]*)?\s+(?P<voice>[^<>]+)>|<(?P<time>{CLOCK})>"
     r"|<rt>[^<]*|</?[a-zA-Z][^<>]{0,200}>|\{\\[^{}]{0,80}\}"
 )
 # "[applause]", "(LAUGHS)", "(door slams)" on a line of its own, and notes of music.
 _SOUND = re.compile(r"\[[^\[\]]{0,200}\]|\([A-Z][A-Z ]{5,60}\)|^\s*\([^()]*\)\s*$|[♪♫]")
 # Inside a line, the speaker or the time changes here.
-_CHANGE = re.compile(rf"(?=<v[ .]|(?<=\s)<{_CLOCK}>|<{_CLOCK}>(?:<c>)?\s|(?<=\s)(?:>>|&gt;&gt;))")
+_CHANGE = re.compile(rf"(?=<v[ .]|(?<=\s)<{CLOCK}>|<{CLOCK}>(?:<c>)?\s|(?<=\s)(?:>>|&gt;&gt;))")
 _LABEL = re.compile(rf"\s*(?P<change>>>+|[-–](?![\d-]))?\s*(?:\[?(?P<speaker>{NAME})\]?:(?:\s+|$))?")
-_MAX_REPEATED_WORDS = 100
 
 
 class _Cue(NamedTuple):

@@ -23,6 +23,10 @@ class _Speech(NamedTuple):
     speaker: str
 
 
+def _later_ending(one: _Speech, other: _Speech) -> _Speech:
+    return other if other.end > one.end else one
+
+
 class _Timeline:
     """Who speaks when, in one channel of a recording."""
 
@@ -30,7 +34,7 @@ class _Timeline:
         self._stretches = sorted(stretches)
         self._starts = [stretch.start for stretch in self._stretches]
         # Of the stretches so far, the one that ends last.
-        self._lasting = list(accumulate(self._stretches, lambda last, new: new if new.end > last.end else last))
+        self._lasting = list(accumulate(self._stretches, _later_ending))
 
     def speaker(self, start: float, end: float) -> str:
         """The one who overlaps the word most or, in a gap, the nearest."""

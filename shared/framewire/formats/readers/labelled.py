@@ -9,11 +9,11 @@ from framewire.formats.readers.turns import TurnFields, spread, turns_of
 from framewire.formats.source import Items, Source
 
 NAME = r"[^\W\d_][\w'’.-]{0,29}(?:,? (?:[^\W_][\w'’.-]{0,29}|\([^()\n]{1,30}\))){0,5}?"
-_CLOCK = r"\d{1,2}(?::\d\d){1,2}(?:[.,]\d{1,3})?"
+CLOCK = r"\d{1,4}(?::\d\d){1,2}(?:[.,]\d{1,3})?"
 # "[00:12] Ana: …", "Ana (00:12): …", "Ana: …", or "Ana  0:12" on a line of its own.
 _LABEL = re.compile(
-    rf"(?:>> ?)?(?:[\[(]?(?P<before>{_CLOCK})[\])]? (?:- )?)?(?P<speaker>{NAME})"
-    rf"(?: [\[(]?(?P<after>{_CLOCK})[\])]?)?(?: ?:(?:\s+|$)|(?(after)$|(?!)))"
+    rf"(?:>> ?)?(?:[\[(]?(?P<before>{CLOCK})[\])]? (?:- )?)?(?P<speaker>{NAME})"
+    rf"(?: [\[(]?(?P<after>{CLOCK})[\])]?)?(?: ?:(?:\s+|$)|(?(after)$|(?!)))"
 )
 ROLE = re.compile(
     r"(?:speaker|spk|host|guest|interview(?:er|ee)|moderator|operator|anchor|reporter|caller|agent|customer|narrator"
