@@ -18,11 +18,11 @@ from support.hostile_text import HOSTILE
 
 
 def book(texts, words):
-    chapters, count = [], 0
-    for text in cycle(texts):
-        chapters.append(text)
-        if (count := count + len(text.split())) >= words:
-            return [{"text": "\n\n".join(chapters)}]
+    chapters, supply = [], cycle(texts)
+    while words > 0:
+        chapters.append(next(supply))
+        words -= len(chapters[-1].split())
+    return [{"text": "\n\n".join(chapters)}]
 
 
 def transcript(texts, words):

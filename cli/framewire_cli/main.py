@@ -1,5 +1,6 @@
 """The entry point: finds a command, and turns errors that the user can fix into one line."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -50,6 +51,8 @@ def framewire() -> None:
 def main() -> None:
     # One compute thread each: framewire scales by processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Nearly all that is made is either kept or freed at once, and frequent collections slow the start by a quarter.
+    gc.set_threshold(50_000)
     try:
         framewire(prog_name="framewire")
     except FramewireError as error:

@@ -23,7 +23,7 @@ from framewire.network.features import (
 )
 
 # Sentences are laid end to end in rows, as in training. Four rows at once run twice as fast a token as one.
-_ROWS_WANTED, _LONGEST_ROW = 4, 112
+_ROWS_WANTED, _MOST_ROWS, _LONGEST_ROW = 4, 6, 96
 
 
 class Network:
@@ -44,15 +44,16 @@ class Network:
         self._carry_shape = tuple(arrays["carry_shape"].tolist())
         self._row_width = int(arrays["row_width"])
 
-    def encoding(self, rows: Floats) -> Encoding:
-        return Encoding(rows)
-
     def read_text(self, words: Sequence[str], bounds: Ints) -> Encoding:
         """Encode sentences; sentence `s` has the words `bounds[s]:bounds[s + 1]`."""
-        if not words:
-            return Encoding(np.empty((0, self._row_width), np.float32))
-        marks, cells, lengths, longest = _lay_out(bounds)
-        return Encoding(self._run("whole", words, marks, cells, longest, lengths, None)[0])
+        rows = np.empty((len(words), self._row_width), np.float32)
+        first = 0
+        while first < len(words):
+            marks, cells, lengths, steps = _lay_out(bounds, first)
+            stop = first + len(cells)
+            rows[first:stop] = self._run("whole", words[first:stop], marks, cells, steps, lengths, None)[0]
+            first = stop
+        return Encoding(rows)
 
     def read_speech(
         self, words: Sequence[str], pauses: Floats, keep: int, carry: Floats | None
@@ -110,30 +111,35 @@ def load_network(folder: str | None) -> Network:
 
 
 @compiled
-def _lay_out(bounds: Ints) -> tuple[Ints, Ints, Ints, int]:
-    """Each token's marks and its cell in a [steps, rows] grid; the length of each row; and the number of steps."""
-    count = bounds[-1]
-    marks = np.empty((count, 2), np.int32)
-    marks[:, 0], marks[:, 1] = WRITTEN, NO_PAUSE
-    limit = min(_LONGEST_ROW, count // _ROWS_WANTED + 8)
+def _lay_out(bounds: Ints, first: int) -> tuple[Ints, Ints, Ints, int]:
+    """One batch of sentences, from token `first` on.
+
+    Gives each token's marks and its cell in a [steps, rows] grid, the length of each row, and the number of steps.
+    """
+    limit = min(_LONGEST_ROW, (bounds[-1] - first) // _ROWS_WANTED + 8)
+    lengths = np.zeros(_MOST_ROWS, np.int32)
+    marks = np.empty((bounds[-1] - first, 2), np.int32)
+    rows = steps = count = 0
     for s in range(len(bounds) - 1):
-        marks[bounds[s], 0] += FIRST
-        marks[bounds[s + 1] - 1, 0] += LAST
-        limit = max(limit, bounds[s + 1] - bounds[s])
-    lengths = np.zeros(len(bounds), np.int32)
-    rows = steps = 0
-    for s in range(len(bounds) - 1):
-        if rows == 0 or lengths[rows - 1] + bounds[s + 1] - bounds[s] > limit:
+        if bounds[s] < first:
+            continue
+        length = bounds[s + 1] - bounds[s]
+        if rows == 0 or lengths[rows - 1] + length > max(limit, steps):
+            if rows == _MOST_ROWS:
+                break
             rows += 1
-        lengths[rows - 1] += bounds[s + 1] - bounds[s]
+        lengths[rows - 1] += length
         steps = max(steps, int(lengths[rows - 1]))
+        for place in range(length):
+            marks[count, 0], marks[count, 1] = WRITTEN + FIRST * (place == 0) + LAST * (place == length - 1), NO_PAUSE
+            count += 1
     cells = np.empty(count, np.int32)
-    token = 0
+    count = 0
     for row in range(rows):
         for step in range(lengths[row]):
-            cells[token] = step * rows + row
-            token += 1
-    return marks, cells, lengths[:rows], steps
+            cells[count] = step * rows + row
+            count += 1
+    return marks[:count], cells, lengths[:rows], steps
 
 
 @compiled

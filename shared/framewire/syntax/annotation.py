@@ -10,7 +10,7 @@ from framewire.network.encoding import LABEL_WIDTH, REACH, STARTS, STATIC_WIDTH,
 from framewire.network.runtime import Network
 from framewire.segment import Mentions, Parse, Tokens, Unit
 from framewire.syntax.mentions import find_mentions
-from framewire.syntax.names import find_names
+from framewire.syntax.names import best_names
 
 _ROOT = labels.DEPRELS.index("root")
 _UPOS, _XPOS, _NAMES, _TYPES, _VECTORS = (STARTS[name] for name in ("upos", "xpos", "names", "types", "vectors"))
@@ -20,7 +20,7 @@ _TYPE_COUNT = len(labels.EntityType)
 
 def parse_sentences(network: Network, encoding: Encoding, tokens: Tokens) -> tuple[Parse, Mentions]:
     """Names first; then the best trees that agree with the names and units; then labels, tags and mentions."""
-    names = find_names(encoding, tokens.words, tokens.bounds)
+    names = best_names(encoding.columns("names"), tokens.bounds)
     groups = _groups(names, tokens.units)
     head = best_trees(encoding.dependents, encoding.heads, encoding.root, network.distance_bias, tokens.bounds, groups)
     deprel = _label_arcs(encoding.rows, head, *network.label_weights)

@@ -1,17 +1,10 @@
 """Names, from the best well-formed run of name tags in each sentence."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from framewire.arrays import Floats, Ints, compiled
 from framewire.network.encoding import Encoding
 from framewire.network.name_tags import ALONE, BEGIN, INSIDE, LAST, NAME_TAGS, NAME_TYPES, OUTSIDE
-
-
-def find_names(encoding: Encoding, words: Sequence[str], bounds: Ints) -> Ints:
-    """[names, 3]: first, stop and EntityType, in order."""
-    return best_names(encoding.columns("names"), bounds)
 
 
 def continues_name(encoding: Encoding) -> Floats:
@@ -35,7 +28,7 @@ def _continuing(scores: Floats) -> Floats:
 
 @compiled
 def best_names(scores: Floats, bounds: Ints) -> Ints:
-    """Viterbi over logits [tokens, NAME_TAGS], in O(tokens * types)."""
+    """[names, 3]: first, stop and EntityType. Viterbi over logits [tokens, NAME_TAGS], in O(tokens * types)."""
     came_from = np.empty((len(scores), 2), np.int32)  # the first token and type of the name that ends here, or -1
     open_score, open_first = np.empty(NAME_TYPES, np.float64), np.zeros(NAME_TYPES, np.int32)
     for sentence in range(len(bounds) - 1):
