@@ -40,7 +40,7 @@ def learn_topics(domain: Domain, documents: list[TaggedDocument], models: str | 
 
 def collect_pairs(domain: Domain, documents: list[TaggedDocument], models: str | None = None) -> Pairs:
     """The stage itself reads the documents, so that the pairs have the entity links that they will have in use."""
-    model, resolver = TopicModel(domain, {}), Resolver(Settings(models=models))
+    model, resolver = TopicModel(domain, {}), Resolver(Settings.model_validate({"models": models}))
     pairs: Pairs = Counter()
     for document in documents:
         if sum(len(numbers) for _, numbers in document) > 1:

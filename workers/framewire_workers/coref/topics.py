@@ -42,13 +42,12 @@ class KnownTopic:
 def candidates(topic: KnownTopic, latest_first: Iterable[tuple[int, KnownTopic]]) -> list[tuple[int, KnownTopic]]:
     """The nearest earlier topics that this one may be the same as, with their numbers."""
     any_term = topic.wording in _ANY_TERM
-    any_type = topic.wording == "pronoun"
     term = topic.term
     found = []
     for number, earlier in latest_first:
         if (
             (any_term or earlier.term == term)
-            and (any_type or earlier.type == topic.type)
+            and earlier.type == topic.type
             and all(earlier.exclusive.get(name, value) == value for name, value in topic.exclusive.items())
         ):
             found.append((number, earlier))
@@ -91,6 +90,8 @@ def is_general(feature: str) -> bool:
 
 
 def _kinship(topic: KnownTopic, earlier: KnownTopic) -> str:
+    if topic.wording == "pronoun":
+        return "no term"
     if topic.term == earlier.term:
         return "same term"
     new, old = topic.semantic, earlier.semantic
