@@ -25,7 +25,8 @@ from typing_extensions import TypedDict
 from framewire.errors import InputError
 
 MAX_TEXT_CHARACTERS = 100_000_000
-MAX_NAME_CHARACTERS = 2_000  # ids are often URLs
+MAX_ID_CHARACTERS = 2_000  # ids are often URLs
+MAX_SPEAKER_CHARACTERS = 200
 MAX_META_BYTES = 100_000
 MAX_META_DEPTH = 32
 
@@ -73,8 +74,8 @@ def _as_json(value: object, depth: int = 0) -> object:
 
 
 Text = Annotated[str, Field(strict=True), AfterValidator(_checked_text)]
-Name = Annotated[str, Field(max_length=MAX_NAME_CHARACTERS), BeforeValidator(_as_name)]
-Id = Annotated[str, Field(min_length=1, max_length=MAX_NAME_CHARACTERS), BeforeValidator(_as_name)]
+Speaker = Annotated[str, Field(max_length=MAX_SPEAKER_CHARACTERS), BeforeValidator(_as_name)]
+Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_CHARACTERS), BeforeValidator(_as_name)]
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 
 
@@ -91,7 +92,7 @@ class Turn(BaseModel):
 
     model_config = ConfigDict(defer_build=True)
 
-    speaker: Name | None = None
+    speaker: Speaker | None = None
     words: list[Word] | None = None
     text: Text | None = None
     continues: bool = False

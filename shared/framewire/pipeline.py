@@ -3,7 +3,6 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any, cast
 
 from pydantic import ValidationError
@@ -58,6 +57,8 @@ class Pipeline:
 
     def updates(self, items: Iterable[Item], on_error: ErrorHandler | None = None) -> Iterator[Update]:
         """Like `stream`, but gives what each segment adds as soon as it is known."""
+        if isinstance(items, str | bytes | Mapping | Document):
+            raise InputError("a stream takes an iterable of texts or documents; for one, call the pipeline itself")
         session = Session(self, on_error)
         for item in items:
             yield from session.send(item)
@@ -76,12 +77,6 @@ class Pipeline:
         return self._stages[name]
 
 
-@dataclass(slots=True)
-class _OpenDocument:
-    states: dict[str, tuple[Any, flow.History]]
-    has_failed: bool = False
-
-
 class Session:
     """One stream of input, driven by its caller. The work is done as each returned iterator is read to its end."""
 
@@ -89,7 +84,7 @@ class Session:
         self._pipeline = pipeline
         self._on_error = on_error
         self._routes = {spoken: _route(spoken, through) for spoken in (False, True)}
-        self._open: dict[tuple[str, int], _OpenDocument] = {}
+        self._states: dict[tuple[str, str, int], tuple[Any, flow.History]] = {}
         self._count = 0
         self.ledger = cast(IntakeStage, pipeline.stage("intake")).restore({}, time.time())
 
@@ -116,9 +111,11 @@ class Session:
         self.ledger.changes()  # nothing stores them here, and they must not pile up
         source: Source = {"id": self._count, "text": item} if isinstance(item, str) else item
         try:
-            document: Document = read_document(source)
+            document = read_document(source)
         except InputError as error:
-            self._report(error)
+            if self._on_error is None:
+                raise
+            self._on_error(error)
             envelope = read_envelope(source)
             return self.ledger.reject(envelope, now, now) if envelope and envelope.seq is not None else []
         return self.ledger.receive(document, now, now)
@@ -127,44 +124,35 @@ class Session:
         """Take intake's segments through the other stages, one at a time, so that few are in memory at once."""
         segments.reverse()
         while segments:
-            segment = segments.pop()
-            key = segment.id, segment.generation
-            document = self._open.setdefault(key, _OpenDocument({}))
-            if segment.final:
-                del self._open[key]
-            if not document.has_failed:
-                yield from self._run_stages(segment, document)
+            ready = [segments.pop()]
+            for name in self._routes[ready[0].speech is not None]:
+                ready = [output for segment in ready for output in self._run_stage(name, segment)]
+            yield from ready
 
     def _updates(self, segments: list[Segment]) -> Iterator[Update]:
         return (segment.update for segment in self.run(segments) if segment.update is not None)
 
-    def _run_stages(self, first: Segment, document: _OpenDocument) -> list[Segment]:
-        segments = [first]
-        for name in self._routes[first.speech is not None]:
-            stage = self._pipeline.stage(name)
-            try:
-                if isinstance(stage, StatelessStage):
-                    for segment in segments:
-                        flow.annotate(stage, segment)
-                elif isinstance(stage, StatefulStage):
-                    if name not in document.states:
-                        document.states[name] = stage.restore({}), flow.History()
-                    state, history = document.states[name]
-                    segments = [ready for one in segments for ready in flow.advance(stage, one, state, history)]
-            except Exception as error:
-                if self._on_error is None:
-                    raise
-                document.has_failed = True
-                failure = StageError(f"document {first.id!r}: the {name} stage failed: {error!r}")
-                failure.__cause__ = error
-                self._report(failure)
-                return []
-        return segments
-
-    def _report(self, error: InputError) -> None:
-        if self._on_error is None:
-            raise error
-        self._on_error(error)
+    def _run_stage(self, name: str, segment: Segment) -> list[Segment]:
+        """As over Kafka, a placeholder goes on for a segment that fails, so that its document still ends."""
+        stage = self._pipeline.stage(name)
+        key, is_final = (name, segment.id, segment.generation), segment.final
+        try:
+            if isinstance(stage, StatefulStage):
+                if key not in self._states:
+                    self._states[key] = stage.restore({}), flow.History()
+                return flow.advance(stage, segment, *self._states[key])
+            flow.annotate(cast(StatelessStage, stage), segment)
+            return [segment]
+        except Exception as error:
+            if self._on_error is None or segment.placeholder:
+                raise
+            failure = StageError(f"document {segment.id!r}: the {name} stage failed: {error!r}")
+            failure.__cause__ = error
+            self._on_error(failure)
+            return self._run_stage(name, flow.placeholder_for(segment))
+        finally:
+            if is_final:
+                self._states.pop(key, None)
 
 
 def _route(spoken: bool, through: str) -> tuple[str, ...]:

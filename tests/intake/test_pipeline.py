@@ -48,6 +48,11 @@ def test_a_stream_reads_no_further_than_it_must(pipeline):
     assert list(texts) == ["Later."]
 
 
+def test_one_text_is_not_streamed_letter_by_letter(pipeline):
+    with pytest.raises(InputError, match="call the pipeline itself"):
+        list(pipeline.stream(SENTENCE))
+
+
 def test_bad_input_raises_unless_it_is_to_be_reported(pipeline):
     items = ["One.", {"text": "No id."}, "Three."]
     with pytest.raises(InputError, match="`id` is missing"):
@@ -60,7 +65,7 @@ def test_bad_input_raises_unless_it_is_to_be_reported(pipeline):
 def test_a_stage_that_raises_costs_one_document():
     errors = []
     results = Pipeline(stages={"lexer": FaultyLexer}).stream([POISON, "Fine."], on_error=errors.append)
-    assert [result["text"] for result in results] == ["Fine."]
+    assert [(len(result["sentences"]), result["incomplete"]) for result in results] == [(0, True), (1, False)]
     assert "document '1': the lexer stage failed" in str(errors[0])
 
 

@@ -49,7 +49,7 @@ def test_create_adopts_an_input_topic_that_a_producer_made(connection):
     with connection.admin() as admin:
         admin.create_topics({connection.named("input"): {"num_partitions": 1}}, wait_for_metadata=True)
     create_topics(connection, Layout())
-    partitions = check_topics(connection)
+    partitions = check_topics(connection, "input")
     assert (partitions["input"], partitions["intake-state"], partitions["text"]) == (1, 1, 8)
     wait_until(lambda: config(connection, "input", "message.timestamp.type") == "LogAppendTime", "the new setting", 10)
 

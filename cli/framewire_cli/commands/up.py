@@ -2,6 +2,7 @@
 
 import logging
 import signal
+import threading
 import time
 import uuid
 
@@ -9,12 +10,13 @@ import click
 from pydantic import BaseModel, SecretStr
 
 from framewire.flow import STAGES
+from framewire.monitoring.broker_watch import watch_broker
 from framewire.settings import Settings
 from framewire.streaming.connection import Connection
 from framewire.streaming.layout import Layout, check_topics, create_topics
 from framewire.streaming.topics import ROUTES
 from framewire.streaming.worker import WorkerOptions
-from framewire_cli.logs import log_to_stderr
+from framewire_cli.monitoring import Monitoring, monitored
 from framewire_cli.options import option, settings_options
 from framewire_cli.supervisor import Slot, stop_all
 
@@ -35,24 +37,43 @@ def _read_scale(_context: click.Context, _parameter: click.Parameter, given: tup
 @option("--scale", multiple=True, callback=_read_scale, metavar="STAGE=COUNT", help="Replicas of a stage, if not 1.")
 @settings_options("settings", Settings)
 @settings_options("options", WorkerOptions)
+@settings_options("monitoring", Monitoring)
 @settings_options("connection", Connection)
-def command(scale: dict[str, int], settings: Settings, options: WorkerOptions, connection: Connection) -> None:
-    """Run every stage's workers as child processes, and restart any that dies. Creates missing topics."""
-    from framewire.domain import load_domain
+def command(
+    scale: dict[str, int], settings: Settings, options: WorkerOptions, monitoring: Monitoring, connection: Connection
+) -> None:
+    """Run every stage's workers as child processes, and restart any that dies. Creates missing topics.
 
-    log_to_stderr(logging.INFO)
-    load_domain(settings.domain)
-    create_topics(connection, Layout.model_validate({}))
-    partitions = check_topics(connection)
-    for stage, count in scale.items():
-        if count > (most := partitions[ROUTES[stage].reads]):
-            log.warning("%s has %d partitions to share, so %d of its workers will stand by", stage, most, count - most)
-    environment, name = _as_variables(settings, options, connection), options.worker_name or uuid.uuid4()
+    The workers serve their metrics on the ports that follow --metrics-port.
+    """
+    environment, name = _as_variables(settings, options, monitoring, connection), options.worker_name or uuid.uuid4()
     slots = [
         Slot(stage, environment | {"FRAMEWIRE_WORKER_NAME": f"{name}-{replica}"})
         for stage, count in scale.items()
         for replica in range(count)
     ]
+    ports = range(port + 1, port + 1 + len(slots)) if (port := monitoring.metrics_port) else range(0)
+    for slot, port in zip(slots, ports, strict=False):
+        slot.environment = {**slot.environment, "FRAMEWIRE_METRICS_PORT": str(port)}
+    with monitored(monitoring, connection.prefix, "status", ports) as process:
+        _prepare(scale, settings, connection)
+        if process:
+            threading.Thread(target=watch_broker, args=[connection, process], daemon=True).start()
+        _supervise(slots)
+
+
+def _prepare(scale: dict[str, int], settings: Settings, connection: Connection) -> None:
+    from framewire.domain import load_domain
+
+    load_domain(settings.domain)
+    create_topics(connection, Layout.model_validate({}))
+    partitions = check_topics(connection, *(route.reads for route in ROUTES.values()))
+    for stage, count in scale.items():
+        if count > (most := partitions[ROUTES[stage].reads]):
+            log.warning("%s has %d partitions to share, so %d of its workers will stand by", stage, most, count - most)
+
+
+def _supervise(slots: list[Slot]) -> None:
     signals: list[int] = []
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda received, _: signals.append(received))

@@ -1,6 +1,5 @@
 """`framewire worker`: one stage, on Kafka."""
 
-import logging
 import os
 import signal
 import threading
@@ -8,10 +7,11 @@ import threading
 import click
 
 from framewire.flow import STAGES, stage_class
+from framewire.monitoring.worker_meter import WorkerMeter
 from framewire.settings import Settings
 from framewire.streaming.connection import Connection
 from framewire.streaming.worker import Worker, WorkerOptions
-from framewire_cli.logs import log_to_stderr
+from framewire_cli.monitoring import Monitoring, monitored
 from framewire_cli.options import settings_options
 
 
@@ -20,18 +20,25 @@ from framewire_cli.options import settings_options
 @click.option("--stop-with-stdin", is_flag=True, hidden=True, help="So that `up`, if killed, leaves no worker behind.")
 @settings_options("settings", Settings)
 @settings_options("options", WorkerOptions)
+@settings_options("monitoring", Monitoring)
 @settings_options("connection", Connection)
 def command(
-    stage: str, stop_with_stdin: bool, settings: Settings, options: WorkerOptions, connection: Connection
+    stage: str,
+    stop_with_stdin: bool,
+    settings: Settings,
+    options: WorkerOptions,
+    monitoring: Monitoring,
+    connection: Connection,
 ) -> None:
     """Run one stage as a Kafka worker. Start more of them to scale it; SIGTERM stops one cleanly."""
-    log_to_stderr(logging.INFO)
     if stop_with_stdin:
         threading.Thread(target=_stop_at_end_of_stdin, daemon=True).start()
-    worker = Worker(stage, stage_class(stage)(settings), connection, options)
-    signal.signal(signal.SIGTERM, worker.stop)
-    signal.signal(signal.SIGINT, worker.stop)
-    worker.run()
+    with monitored(monitoring, connection.prefix, stage) as process:
+        meter = WorkerMeter(process) if process else None
+        worker = Worker(stage, stage_class(stage)(settings), connection, options, meter)
+        signal.signal(signal.SIGTERM, worker.stop)
+        signal.signal(signal.SIGINT, worker.stop)
+        worker.run()
 
 
 def _stop_at_end_of_stdin() -> None:

@@ -65,6 +65,7 @@ class Batch:
 
     def commit(self, producer: KafkaProducer, connection: Connection, member: ConsumerGroupMetadata) -> None:
         """Messages, state and offsets all take effect, or none does. May block for ever: see `Connection.wait_for`."""
+        self.report.work_seconds = time.monotonic() - self._started
         # 1. The work is already done, so the transaction is short, however slow the stage.
         producer.begin_transaction()
         # 2. Write, and see every write succeed: the client can report a commit as done after losing one.

@@ -7,14 +7,17 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
-from typing import Any, Literal, Self, TypeVar
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
-from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
-from kafka.errors import AuthorizationError, KafkaError, SaslAuthenticationFailedError, UnsupportedSaslMechanismError
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, model_validator
 
 from framewire.errors import FramewireError
 from framewire.streaming.topics import DEAD_LETTER_BYTES
+
+# The client library is imported on first use, so that `--help` need not wait for it.
+if TYPE_CHECKING:
+    from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
 
 REMINDER_SECONDS = 5.0
 
@@ -67,7 +70,7 @@ class Connection(BaseModel):
         """The full name of a topic, or of a stage's consumer group."""
         return f"{self.prefix}.{name}"
 
-    def consumer(self, **options: Any) -> KafkaConsumer:
+    def consumer(self, **options: Any) -> "KafkaConsumer":
         defaults = {
             "isolation_level": "read_committed",
             "enable_auto_commit": False,
@@ -78,10 +81,10 @@ class Connection(BaseModel):
             "fetch_max_bytes": 4 << 20,
             "max_poll_records": 1 << 30,
         }
-        return self._client(KafkaConsumer, defaults | options)
+        return self._client("KafkaConsumer", defaults | options)
 
     @contextmanager
-    def producer(self, **options: Any) -> Iterator[KafkaProducer]:
+    def producer(self, **options: Any) -> Iterator["KafkaProducer"]:
         """What has not been flushed by the end of the block is dropped."""
         timeout_ms = int(self.broker_timeout * 1000)
         defaults = {
@@ -94,29 +97,31 @@ class Connection(BaseModel):
             "delivery_timeout_ms": timeout_ms,
             "retry_backoff_ms": 20,  # a transaction that closely follows another is told to retry
         }
-        producer = self._client(KafkaProducer, defaults | options)
+        producer = self._client("KafkaProducer", defaults | options)
         try:
             yield producer
         finally:
             # `close` raises before it stops the sending thread if anything is unsent.
             producer._sender.force_close()
             producer._sender.join(1)
-            with suppress(KafkaError):
+            with suppress(FramewireError), self.errors():
                 producer.close(timeout=0)
 
     @contextmanager
-    def admin(self) -> Iterator[KafkaAdminClient]:
-        with self._client(KafkaAdminClient, {}) as admin, self.errors():
+    def admin(self) -> Iterator["KafkaAdminClient"]:
+        with self._client("KafkaAdminClient", {}) as admin, self.errors():
             yield admin
 
     @contextmanager
     def errors(self) -> Iterator[None]:
         """Turn the client library's errors into one line."""
+        from kafka import errors
+
         try:
             yield
-        except (SaslAuthenticationFailedError, UnsupportedSaslMechanismError, AuthorizationError) as error:
+        except (errors.SaslAuthenticationFailedError, errors.AuthorizationError) as error:
             raise AccessError(f"Kafka at {self.bootstrap_servers} refuses access: {_brief(error)}") from None
-        except KafkaError as error:
+        except errors.KafkaError as error:
             raise BrokerError(f"Kafka at {self.bootstrap_servers}: {_brief(error)}") from None
 
     def wait_for(self, call: Callable[[], Value], timeout: float | None = None) -> Value:
@@ -143,7 +148,8 @@ class Connection(BaseModel):
         cause = f" ({_FAILURES.cause})" if _FAILURES.time >= since else ""
         return f"no answer from Kafka at {self.bootstrap_servers} for {time.monotonic() - since:.0f} s{cause}"
 
-    def _client(self, kind: Callable[..., Value], options: dict[str, Any]) -> Value:
+    def _client(self, class_name: str, options: dict[str, Any]) -> Any:
+        kind = getattr(import_module("kafka"), class_name)
         shared = {
             "bootstrap_servers": [server.strip() for server in self.bootstrap_servers.split(",")],
             "client_id": "framewire",

@@ -51,16 +51,15 @@ class IntakeHandler(Handler):
             if not _is_keyed_as_needed(document, record):
                 fault = "has no key" if record.key is None else "has a key that is not its id"
                 raise InputError(f"a piece of {document.id!r} {fault}: pieces must be keyed by id, to stay in order")
-        except InputError as error:
+            if not self._move_home(document, record, origin, batch):
+                batch.add_segments(self._ledger.receive(document, now, sent, replay_of))
+        except Exception as error:
             self._reject(record, error, origin, batch)
-            return
-        if not self._move_home(document, record, origin, batch):
-            batch.add_segments(self._ledger.receive(document, now, sent, replay_of))
-            if self._ledger.drops:
-                batch.report.drops += self._ledger.drops
-                self._ledger.drops.clear()
+        if self._ledger.drops:
+            batch.report.drops += self._ledger.drops
+            self._ledger.drops.clear()
 
-    def _reject(self, record: ConsumerRecord, error: InputError, origin: Origin, batch: Batch) -> None:
+    def _reject(self, record: ConsumerRecord, error: Exception, origin: Origin, batch: Batch) -> None:
         now, sent, value = time.time(), origin.timestamp / 1000, record.value or b""
         envelope = read_envelope(value) if len(value) <= MAX_VALUE_BYTES else None
         if envelope and self._move_home(envelope, record, origin, batch):

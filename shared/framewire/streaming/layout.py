@@ -11,13 +11,15 @@ from framewire.streaming.topics import RETENTION_DAYS, ROUTES, TOPICS, Kind, Top
 
 DEFAULT_PARTITIONS = 8
 
+Configs = dict[Topic, dict[str, str]]
+
 
 class LayoutError(FramewireError):
     """The topics are set up in a way that would lose messages, or part a document from its state."""
 
 
 class MissingTopicsError(BrokerError):
-    """Worth waiting for: topics may be created while the workers start."""
+    """Worth waiting for: topics may be created or mended while the workers start."""
 
 
 class Layout(BaseModel):
@@ -44,7 +46,7 @@ def create_topics(connection: Connection, layout: Layout) -> list[str]:
     """Create the topics that are missing, and give their names. Bring the others' settings up to date."""
     with connection.admin() as admin:
         shapes = _shapes(admin, connection)
-        _check(admin, connection, shapes)
+        existing = _check(admin, connection, shapes)
         for name, (partitions, replication) in shapes.items():
             if layout.partitions not in (None, partitions):
                 raise LayoutError(
@@ -75,7 +77,7 @@ def create_topics(connection: Connection, layout: Layout) -> list[str]:
                 if outcome["error_code"] not in (0, TopicAlreadyExistsError.errno):
                     raise for_code(outcome["error_code"])(f"{outcome['name']}: {outcome['error_message']}")
             admin.wait_for_topics(list(new), timeout_ms=connection.broker_timeout * 1000)
-        _update_configs(admin, connection, layout, [topic for topic in TOPICS if topic.name in shapes])
+        _update_configs(admin, connection, layout, existing)
     return list(new)
 
 
@@ -87,7 +89,8 @@ def check_topics(connection: Connection, *needed: str) -> dict[str, int]:
             if name not in shapes:
                 raise MissingTopicsError(f"there is no topic {connection.named(name)}: run `framewire topics create`")
         if not needed:
-            _check(admin, connection, shapes)
+            for topic, found in _check(admin, connection, shapes).items():
+                _check_settings(connection, topic, found)
     return {name: partitions for name, (partitions, _) in shapes.items()}
 
 
@@ -115,7 +118,8 @@ def _partitions_for(topic: Topic, shapes: dict[str, tuple[int, int]]) -> int | N
     return next((shapes[name][0] for pair in pairs for name in pair if name in shapes), None)
 
 
-def _check(admin: KafkaAdminClient, connection: Connection, shapes: dict[str, tuple[int, int]]) -> None:
+def _check(admin: KafkaAdminClient, connection: Connection, shapes: dict[str, tuple[int, int]]) -> Configs:
+    """Refuse what no change of settings can mend, and give the settings of the topics that exist."""
     for route in ROUTES.values():
         if route.state in shapes and route.reads in shapes and shapes[route.state][0] != shapes[route.reads][0]:
             raise LayoutError(
@@ -123,24 +127,37 @@ def _check(admin: KafkaAdminClient, connection: Connection, shapes: dict[str, tu
                 f"{connection.named(route.state)} has {shapes[route.state][0]}, which parts documents from their "
                 "state: roll out a new --prefix"
             )
-    existing = [topic for topic in TOPICS if topic.name in shapes]
-    for topic, found in zip(existing, _configs(admin, connection, existing), strict=True):
+    existing = _configs(admin, connection, [topic for topic in TOPICS if topic.name in shapes])
+    for topic, found in existing.items():
         wanted = topic.configs()["cleanup.policy"]
         if found.get("cleanup.policy", wanted) != wanted:
             raise LayoutError(
                 f"{connection.named(topic.name)} has cleanup.policy={found['cleanup.policy']}, which loses messages "
                 f"that are still needed: it must be {wanted}"
             )
+    return existing
 
 
-def _configs(admin: KafkaAdminClient, connection: Connection, topics: list[Topic]) -> list[dict[str, str]]:
-    names = [connection.named(topic.name) for topic in topics]
+def _check_settings(connection: Connection, topic: Topic, found: dict[str, str]) -> None:
+    for key in ("max.message.bytes", "message.timestamp.type", "compression.type"):
+        wanted = topic.configs().get(key)
+        if wanted and found.get(key, wanted) != wanted:
+            raise MissingTopicsError(
+                f"{connection.named(topic.name)} needs {key}={wanted}: run `framewire topics create`"
+            )
+
+
+def _configs(admin: KafkaAdminClient, connection: Connection, topics: list[Topic]) -> Configs:
+    names = {connection.named(topic.name): topic for topic in topics}
     described = admin.describe_configs([ConfigResource("topic", name) for name in names], config_filter="all")
-    return [{key: config["value"] for key, config in described["topic"][name].items()} for name in names]
+    return {
+        topic: {key: config["value"] for key, config in described["topic"][name].items()}
+        for name, topic in names.items()
+    }
 
 
-def _update_configs(admin: KafkaAdminClient, connection: Connection, layout: Layout, topics: list[Topic]) -> None:
-    for topic, found in zip(topics, _configs(admin, connection, topics), strict=True):
+def _update_configs(admin: KafkaAdminClient, connection: Connection, layout: Layout, existing: Configs) -> None:
+    for topic, found in existing.items():
         name, wanted = connection.named(topic.name), topic.configs() | layout.retention(topic, is_new=False)
         if changed := {key: value for key, value in wanted.items() if found.get(key) != value}:
             outcome = admin.alter_configs([ConfigResource("topic", name, changed)])["topic"][name]

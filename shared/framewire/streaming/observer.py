@@ -13,6 +13,7 @@ class BatchReport:
     messages: int = 0  # read; none if a timer started the batch
     words: int = 0  # in the segments written, split at white space
     seconds: float = 0.0  # from the first message to the end of the commit
+    work_seconds: float = 0.0  # the part of that before the commit
     dead_letters: int = 0
     drops: Counter[str] = field(default_factory=Counter)  # by reason: repeat, stale, superseded
     updates: list[Update] = field(default_factory=list)  # from coref alone
