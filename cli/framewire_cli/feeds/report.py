@@ -1,5 +1,6 @@
 """What a run says on standard error: each problem, and progress when it is long."""
 
+import logging
 import sys
 import time
 
@@ -8,9 +9,19 @@ from framewire.formats.writers.harmless import one_line
 
 _FIRST_SECONDS, _TERMINAL_SECONDS, _LOG_SECONDS = 2.0, 0.25, 10.0
 
+log = logging.getLogger(__name__)
+
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def count_words(document: Document) -> int:
+    """As the workers count them: split at white space."""
+    turns = (
+        " ".join([word["word"] for word in turn.words]) if turn.words else turn.text for turn in document.turns or []
+    )
+    return sum(len(text.split()) for text in (document.text, *turns) if text)
 
 
 class Report:
@@ -32,10 +43,8 @@ class Report:
         self._write(f"framewire: {one_line(str(message))}\n")
 
     def count(self, document: Document) -> None:
-        texts = [document.text, *(turn.text for turn in document.turns or [])]
         self.documents += not document.seq
-        self._words += sum(len(text.split()) for text in texts if text)
-        self._words += sum(len(turn.words or []) for turn in document.turns or [])
+        self._words += count_words(document)
         if self._shows_progress and (now := time.monotonic()) >= self._due:
             # A log gets fewer lines the longer the run goes on.
             self._due = now + (_TERMINAL_SECONDS if self._is_terminal else max(_LOG_SECONDS, (now - self._started) / 5))
@@ -55,3 +64,17 @@ class Report:
     def _write(self, text: str) -> None:
         sys.stderr.write(("\r\x1b[K" if self._is_terminal and self._has_shown else "") + text)
         sys.stderr.flush()
+
+
+class LoggedReport(Report):
+    """For a feeder whose log is read by a program."""
+
+    def __init__(self) -> None:
+        super().__init__(shows_progress=False)
+
+    def problem(self, error: object) -> None:
+        self.problems += 1
+        log.warning("refused: %s", error)
+
+    def note(self, message: object) -> None:
+        log.info("%s", message)

@@ -1,0 +1,1 @@
+"""What a running worker or feeder tells Prometheus and its probes."""
