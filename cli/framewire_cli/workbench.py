@@ -1,5 +1,6 @@
 """Teaching a domain from Python: read and save its files, learn its rules, and measure them."""
 
+import dataclasses
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from framewire.domain import (
     parse_examples,
 )
 from framewire.domain.classes import format_classes
-from framewire.domain.definition import Definition, Learning, format_definition
+from framewire.domain.definition import Learning, format_definition
 from framewire.domain.examples import Example
 from framewire.domain.files import VERSION_LINE, Source, save_text
 from framewire.domain.glossary import format_entries
@@ -27,7 +28,7 @@ from framewire.pipeline import Item, Pipeline
 from framewire.segment import Segment
 from framewire_workers.coref.topic_training import learn_topics
 from framewire_workers.frames.assembly import FrameAssembler
-from framewire_workers.semantics.derivation import choose_learning, derive_definition, derive_glossary
+from framewire_workers.semantics.derivation import derive_definition, derive_glossary, tune
 from framewire_workers.semantics.learner import Progress, learn_rules
 from framewire_workers.semantics.proposals import propose_entries
 from framewire_workers.semantics.scoring import Scores, cross_validate, score
@@ -76,7 +77,8 @@ class Workbench:
         assembler = FrameAssembler(domain.definition, domain.glossary)
         for tagged in examples:
             tagged.segment.frames = assembler.assemble(tagged.segment)
-        merging = learn_topics(domain, [[(tagged.segment, tagged.frame_numbers)] for tagged in examples])
+        documents = [[(tagged.segment, tagged.frame_numbers)] for tagged in examples]
+        merging = learn_topics(domain, documents, self._pipeline.settings.models)
         return {CLASSES: format_classes(rule_set.classes), RULES: format_rules(rule_set), _COREFERENCE: merging}
 
     def save(self, texts: dict[str, str]) -> None:
@@ -96,7 +98,7 @@ class Workbench:
     ) -> Scores:
         """`share` of each fold's training examples is used, and `learning` replaces the domain's settings."""
         domain = self.domain
-        definition = Definition(domain.definition.frames, learning or domain.definition.learning)
+        definition = dataclasses.replace(domain.definition, learning=learning or domain.definition.learning)
         by_hand = _rules_by_hand(domain)
         return cross_validate(
             definition, domain.glossary, self.tagged(), folds=folds, share=share, by_hand=by_hand, progress=progress
@@ -123,7 +125,7 @@ def start_domain(
     replace: bool = False,
     progress: Progress = lambda step: None,
 ) -> Workbench:
-    """Derive a definition, a glossary and settings from these examples, and copy them in. Rules are yet to be learned."""
+    """Derive a definition, a glossary and settings from these examples, and copy them in. No rules are learned yet."""
     sources = [Source.read(path) for path in paths]
     examples = [example for source in sources for example in parse_examples(source, None)]
     definition = derive_definition(examples)
@@ -132,9 +134,7 @@ def start_domain(
     for source in sources:
         parse_examples(source, definition)
     if not replace and ((folder / FRAMES).exists() or (folder / GLOSSARY).exists() or example_files(folder)):
-        raise DomainError(
-            f"{folder} already holds a domain: `framewire learn {folder}` learns it again, and --replace replaces it"
-        )
+        raise DomainError(f"{folder} already holds a domain: learn it again without --out, or add --replace")
     names = [path.name if is_example_file(path) else f"{path.name}.txt" for path in paths]
     names = [f"{number}-{name}" if names.count(name) > 1 else name for number, name in enumerate(names, 1)]
     copies = {f"{EXAMPLES}/{name}": source.text for name, source in zip(names, sources, strict=True)}
@@ -143,7 +143,7 @@ def start_domain(
     workbench = Workbench(folder, models=models)
     workbench.save({GLOSSARY: "", RULES: "", **stale, **copies})
     tagged = workbench.tagged()
-    definition.learning = choose_learning(definition, tagged, progress)
+    definition = tune(definition, tagged, progress)
     glossary = [VERSION_LINE, _GLOSSARY_NOTE, *format_entries(derive_glossary(definition, tagged))]
     workbench.save({FRAMES: format_definition(definition), GLOSSARY: "\n".join(glossary) + "\n"})
     return workbench

@@ -7,11 +7,13 @@ import click
 
 from framewire_cli.commands.learn import show_progress
 from framewire_cli.options import option
+from framewire_cli.tables import print_table
 
 if TYPE_CHECKING:
     from framewire_workers.semantics.scoring import Scores, Tally
 
 _TOLERANCES, _COVERS = (0, 0.05, 0.1), (1, 2, 5)
+_MEASURES = ("recall", "precision", "F1")
 _SHARES = (0.05, 0.1, 0.25, 0.5, 0.75, 1)
 
 
@@ -55,17 +57,10 @@ def command(domain: str, folds: int, table: bool, curve: bool, faults: bool, fit
         _print(header, ([share, f"{s.all_topics.f1:.1f}", *_measures(s.all_fields)] for share, s in points))
 
 
-_MEASURES = ("recall", "precision", "F1")
-
-
 def _measures(tally: "Tally") -> list[str]:
     return [f"{figure:.1f}" for figure in (tally.recall, tally.precision, tally.f1)]
 
 
 def _print(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    lines = [[str(cell) for cell in row] for row in (header, *rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     show_progress("")
-    for label, *cells in lines:
-        click.echo("  ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))
-    click.echo()
+    print_table(header, rows)

@@ -12,6 +12,7 @@ from framewire.domain.files import VERSION_LINE, Mistake, Source, comma_list
 PHRASE, TERM = "phrase", "term"
 MAIN_FIELD = "value"
 FROM_TOPIC = "topic"
+_ONE_TOPIC = "one topic a sentence"
 _PLAIN_NAME = r"\w[\w-]*"
 _LOOSE_NAME = r"\w[\w./+-]*"
 
@@ -23,6 +24,7 @@ class Learning(BaseModel):
 
     tolerance: float = Field(0.05, ge=0, lt=1, description="The share of a rule's firings that may be errors.")
     cover: int = Field(1, ge=1, description="Drop rules that cover fewer examples than this.")
+    caution: float = Field(3, ge=0, le=100, description="How dearly a doubtful condition must pay its way.")
     beam: int = Field(5, ge=1, le=100, description="The width of the search for a rule.")
     tuning: float = Field(0, ge=0, le=0.5, description="The share of the documents that is held out to prune rules.")
 
@@ -94,6 +96,7 @@ class FrameType:
 class Definition:
     frames: dict[str, FrameType] = field(default_factory=dict)
     learning: Learning = field(default_factory=Learning)
+    one_topic: bool = False  # in a sentence: that of the most reliable rule
 
     @cached_property
     def fields(self) -> dict[str, FieldType]:
@@ -116,18 +119,18 @@ def _section_words(heading: str) -> str:
 
 
 @dataclass
-class _Line:
+class Line:
     number: int
     indent: int
     text: str
-    below: list["_Line"] = field(default_factory=list)
+    below: list["Line"] = field(default_factory=list)
 
 
-def _outline(source: Source) -> list[_Line]:
-    open_lines = [_Line(0, -1, "")]
+def outline(source: Source) -> list[Line]:
+    open_lines = [Line(0, -1, "")]
     for number, raw in source.lines():
         text = raw.split(" #")[0].expandtabs(4)
-        line = _Line(number, len(text) - len(text.lstrip()), text.strip())
+        line = Line(number, len(text) - len(text.lstrip()), text.strip())
         while open_lines[-1].indent >= line.indent:
             open_lines.pop()
         open_lines[-1].below.append(line)
@@ -144,10 +147,12 @@ class _Reader:
 
     def read(self) -> Definition:
         # Shared groups first, so that they may stand anywhere in the file.
-        for line in sorted(_outline(self._source), key=lambda line: not line.text.startswith("shared")):
+        for line in sorted(outline(self._source), key=lambda line: not line.text.startswith("shared")):
             with self._source.at(line.number):
                 if line.text.startswith("learning:"):
                     self._definition.learning = _learning(_leaf(line).removeprefix("learning:"))
+                elif line.text == _ONE_TOPIC:
+                    self._definition.one_topic = bool(_leaf(line))
                 else:
                     self._frame(line)
         if not self._definition.frames:
@@ -155,7 +160,7 @@ class _Reader:
                 raise Mistake("no frame type is defined: add a line such as `frame Attack`")
         return self._definition
 
-    def _frame(self, line: _Line) -> None:
+    def _frame(self, line: Line) -> None:
         match = re.fullmatch(r"(frame|heading|shared)\s+(.+?)(?:,?\s+with\s+(.+))?:?", line.text)
         if not match:
             raise Mistake(f"expected `frame`, `heading`, `shared` or `learning:` at the margin, not {line.text!r}")
@@ -181,14 +186,14 @@ class _Reader:
                 _add_property(frame, property_type)
         home[frame.name] = frame
 
-    def _property(self, line: _Line) -> PropertyType:
+    def _property(self, line: Line) -> PropertyType:
         name, *options = comma_list(line.text.removesuffix(":")) or [""]
         if ":" in name:
             raise Mistake("a field goes on a line of its own, indented under its property")
         if options not in ([], ["once"]):
             raise Mistake(f"a property takes only `once`, not {', '.join(options)!r}")
         property_type = PropertyType(check_name(name, "property"), once=bool(options))
-        for inner in line.below or [_Line(line.number, 0, f"{MAIN_FIELD}: {PHRASE}")]:
+        for inner in line.below or [Line(line.number, 0, f"{MAIN_FIELD}: {PHRASE}")]:
             with self._source.at(inner.number):
                 field_type = _field(property_type, _leaf(inner))
                 earlier, number = self._fields.setdefault(field_type.tag, (field_type, inner.number))
@@ -198,7 +203,7 @@ class _Reader:
         return property_type
 
 
-def _leaf(line: _Line) -> str:
+def _leaf(line: Line) -> str:
     if line.below:
         raise Mistake(f"nothing can be indented under this line, but line {line.below[0].number} is")
     return line.text
@@ -250,7 +255,7 @@ def parse_definition(source: Source) -> Definition:
 def format_definition(definition: Definition) -> str:
     """Shared groups are written out in each frame type."""
     settings = ", ".join(f"{name} {value:g}" for name, value in definition.learning)
-    lines = [VERSION_LINE, f"learning: {settings}"]
+    lines = [VERSION_LINE, f"learning: {settings}", *[_ONE_TOPIC] * definition.one_topic]
     for frame in definition.frames.values():
         lines += ["", f"{'heading' if frame.heading else 'frame'} {frame.name}"]
         for keyword, sections in (("only", frame.only_in), ("never", frame.never_in)):
@@ -258,11 +263,11 @@ def format_definition(definition: Definition) -> str:
         for name, property_type in frame.properties.items():
             lines.append(f"  {name}, once" if property_type.once else f"  {name}")
             if list(property_type.fields.values()) != [FieldType(name, MAIN_FIELD)]:
-                lines += map(_format_field, property_type.fields.values())
+                lines += map(format_field, property_type.fields.values())
     return "\n".join(lines) + "\n"
 
 
-def _format_field(field_type: FieldType) -> str:
+def format_field(field_type: FieldType) -> str:
     options = {"default": field_type.default, "on": field_type.on, "from": ".".join(field_type.copied_from)}
     clauses = [" ".join(field_type.values), *(f"{name} {value}" for name, value in options.items() if value)]
     return f"    {field_type.name}: {', '.join(clauses + ['exclusive'] * field_type.exclusive)}"

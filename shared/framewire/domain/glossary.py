@@ -47,7 +47,9 @@ def _key(word: str) -> str:
 @cache
 def _irregular_bases() -> dict[str, str]:
     rows = (row.split("\t") for row in load_model("lemmas", None)["irregular"].tobytes().decode().splitlines())
-    return {form: lemma for tag, form, lemma in rows if tag.startswith("VB") or tag == "NNS"}
+    # Shorter forms are clitics and abbreviations, which mean something else by themselves.
+    inflected = ((form, lemma) for tag, form, lemma in rows if tag in ("VBD", "VBG", "VBN", "VBZ", "NNS"))
+    return {form: lemma for form, lemma in inflected if len(form) > 2} | dict.fromkeys(("am", "is", "are"), "be")
 
 
 def _bases(form: str) -> list[str]:

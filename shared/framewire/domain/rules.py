@@ -12,8 +12,8 @@ from framewire.labels import DEPRELS
 
 LONGEST_PATH = 4
 UP, DOWN, NEAR = "up", "down", "near"
-# "ref" is a relative pronoun, whose role goes to the noun that it stands for.
-ARC_LABELS = (*DEPRELS, "nmod:of", "ref")
+# Our own labels: "the city of Mosul", "dozens of people", "mayor Ana Ruiz", and a relative pronoun.
+ARC_LABELS = (*DEPRELS, "nmod:of", "nmod:of:whole", "appos:close", "ref")
 DISTANCES = (1, 2, 3, 5, 8, 12)
 # Whose feature a condition tests: the word's own, or that of a word which stands in this relation to it.
 SCOPES = ("", "case", "child", "subject", "object", "parent", "prev", "next", "around", "via", "across")

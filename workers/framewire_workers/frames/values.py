@@ -9,6 +9,7 @@ from framewire.domain.glossary import Glossary
 from framewire.segment import Phrase, Segment
 
 _ARTICLES = frozenset({"a", "an", "the"})
+_MOST_WORDS_BESIDE_A_UNIT = 3
 _FIRST = attrgetter("first")
 
 
@@ -40,11 +41,14 @@ class PhraseReader:
         return text.strip() or self.text(phrase).lower()
 
     def normal(self, phrase: Phrase) -> dict[str, Any] | None:
-        """That of the unit at the phrase's head, or else of its only unit."""
+        """That of the unit at the phrase's head, or else of its only unit, if the phrase holds little else."""
         units = self._tokens.units
         inside = units[bisect_left(units, phrase.first, key=_FIRST) : bisect_left(units, phrase.stop, key=_FIRST)]
-        chosen = [unit for unit in inside if unit.first <= phrase.head < unit.stop] or inside
-        return chosen[0].normal if len(chosen) == 1 else None
+        for unit in inside:
+            other_words = phrase.stop - phrase.first - (unit.stop - unit.first)
+            if unit.first <= phrase.head < unit.stop or (len(inside) == 1 and other_words <= _MOST_WORDS_BESIDE_A_UNIT):
+                return unit.normal
+        return None
 
 
 def copied_value(field_type: FieldType, normal: dict[str, Any] | None) -> str | None:

@@ -1,9 +1,12 @@
 """A frame definition, a glossary and the learner's settings, derived from tagged examples alone."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
+from operator import itemgetter
 
 from framewire.domain.definition import (
     MAIN_FIELD,
@@ -21,9 +24,16 @@ from framewire.domain.glossary import Entry, Glossary
 from framewire.errors import DomainError
 from framewire_workers.semantics.learner import Progress, learn_rules, share_of
 from framewire_workers.semantics.scoring import Scores, score
-from framewire_workers.semantics.tagged import Tagged, join_segments
+from framewire_workers.semantics.tagged import Aligner, Tagged, join_segments
 
-G = dict(topic=(1, 0.3), filler=(3, 0.15), sure=0.6)
+# A word enters the glossary if it is tagged this many times, and in this share of its occurrences. Rarer fillers are
+# left to the word classes, so that rules are learned which also fit words that were never seen.
+_FOR_A_TOPIC, _FOR_A_FIELD = (1, 0.3), (3, 0.15)
+_MOSTLY = 0.6
+# Examples that were written for the purpose agree with each other; a corpus tagged by many hands does not.
+_SETTINGS = (Learning(tolerance=0.1), Learning(tolerance=0.5, cover=3, caution=4))
+_FEWEST_TO_TUNE, _MOST_TO_TUNE = 100, 1500
+_HELD_OUT_EVERY = 4
 _SET_VALUE = re.compile(r"\w[\w./+-]*")
 
 
@@ -78,9 +88,9 @@ def derive_glossary(definition: Definition, examples: Sequence[Tagged]) -> list[
     features: dict[str, list[str]] = {}
     for lemma, path in (
         *_frequent(
-            {(f"topic.{topic.type}", topic.phrase.head) for topic in topics}, lemmas, Counter(lemmas), *G["topic"]
+            {(f"topic.{topic.type}", topic.phrase.head) for topic in topics}, lemmas, Counter(lemmas), *_FOR_A_TOPIC
         ),
-        *_frequent(fillers, lemmas, beside_topics, *G["filler"]),
+        *_frequent(fillers, lemmas, beside_topics, *_FOR_A_FIELD),
     ):
         features.setdefault(lemma, []).append(path)
     return sorted(
@@ -93,8 +103,29 @@ def _frequent(
 ) -> Iterator[tuple[str, str]]:
     for (path, lemma), count in sorted(Counter((path, lemmas[token]) for path, token in tagged).items()):
         if count >= fewest and count >= share * occurrences[lemma] and re.fullmatch(r"[^\W\d][\w-]*", lemma):
-            yield lemma, f"{path}.mostly" if count >= G["sure"] * (occurrences[lemma] + 1) else path
+            yield lemma, f"{path}.mostly" if count >= _MOSTLY * (occurrences[lemma] + 1) else path
 
 
-def choose_learning(definition: Definition, examples: Sequence[Tagged], progress: Progress) -> Learning:
-    return Learning()
+def tune(definition: Definition, examples: Sequence[Tagged], progress: Progress) -> Definition:
+    """The definition with the settings that do best on a held-out quarter of a sample of the examples."""
+    shuffled = sorted(examples, key=share_of)
+    topics = list(accumulate(len(tagged.frame_numbers) for tagged in shuffled))
+    sample = shuffled[: bisect_left(topics, _MOST_TO_TUNE) + 1]
+    if topics[-1] < _FEWEST_TO_TUNE or len(sample) < _HELD_OUT_EVERY:
+        return replace(definition, learning=_SETTINGS[0])
+    taught = [tagged for number, tagged in enumerate(sample) if number % _HELD_OUT_EVERY]
+    glossary = Glossary(derive_glossary(definition, taught))
+    aligner = Aligner(definition, glossary)
+    taught, held_out = (
+        [aligner.align(t.example, t.segment) for t in part] for part in (taught, sample[::_HELD_OUT_EVERY])
+    )
+    trials = []
+    for number, learning in enumerate(_SETTINGS, 1):
+        progress(f"settings, trial {number} of {len(_SETTINGS)}")
+        rule_set = learn_rules(replace(definition, learning=learning), glossary, taught)
+        for one_topic in (False, True):
+            tried = replace(definition, learning=learning, one_topic=one_topic)
+            scores = score(tried, glossary, rule_set, held_out, Scores())
+            # Dropping a sentence's other topics must bring a clear gain.
+            trials.append((scores.all_topics.f1 + scores.all_fields.f1 - one_topic, tried))
+    return max(trials, key=itemgetter(0))[1]

@@ -26,10 +26,13 @@ from framewire_workers.semantics.graph import (
     WORDS,
 )
 
-_WITHIN_A_WORD = {"fixed", "flat", "goeswith"}
-_WITHIN_A_NOUN_PHRASE = _WITHIN_A_WORD | {"det", "det:predet", "amod", "compound", "nummod", "nmod:poss", "nmod:desc"}
-# A label that the examples never show is taken in if they take in this share of all the dependents there.
-_NEARLY_ALL = 0.8
+# What is taken in, on each of EXTENT_PARTS, where the examples do not say.
+_ANY = set(ARC_LABELS) - {"punct"}
+_BEFORE_A_NOUN = {"det", "det:predet", "amod", "compound", "nummod", "nmod:poss", "nmod:desc"}
+_AFTER_A_NOUN = {"fixed", "flat", "goeswith", "nummod", "appos:close", "nmod:of:whole"}
+_IN_A_WORD: list[set[str]] = [set()] * len(EXTENT_PARTS)
+_IN_A_NOUN_PHRASE = [_BEFORE_A_NOUN, _AFTER_A_NOUN, _ANY, _AFTER_A_NOUN]
+_IN_A_CLAUSE = [_ANY - {"mark", "cc"}, _ANY, _ANY, _ANY]
 
 
 def extent_table(extents: Sequence[Extent | None]) -> Flags:
@@ -98,16 +101,10 @@ def learn_extent(table: Ints, tagged: Iterable[tuple[int, Phrase]], *, is_phrase
                 if outermost == word:
                     break
                 word, part = outermost, side + 2
-    return tuple(_majority(votes, part, is_phrase) for part in range(len(EXTENT_PARTS)))
-
-
-def _majority(votes: Counter[tuple[int, str, bool]], part: int, is_phrase: bool) -> frozenset[str]:
-    labels = [label for label in ARC_LABELS if label != "punct"]
-    taken, left = (sum(votes[part, label, inside] for label in labels) for inside in (True, False))
-    expected = _WITHIN_A_NOUN_PHRASE | ({"case", "advmod"} if part >= 2 else set()) if is_phrase else _WITHIN_A_WORD
-    if is_phrase and taken >= _NEARLY_ALL * (taken + left + 8):
-        expected = set(labels)
+    subjects = [sum(votes[0, label, inside] for label in ("nsubj", "nsubj:pass")) for inside in (True, False)]
+    expected = _IN_A_WORD if not is_phrase else _IN_A_CLAUSE if subjects[0] > subjects[1] else _IN_A_NOUN_PHRASE
     # Punctuation comes only with the words beyond it, or to close a bracket.
-    return frozenset(
-        label for label in labels if votes[part, label, True] + (label in expected) > votes[part, label, False]
+    return tuple(
+        frozenset(label for label in _ANY if votes[part, label, True] + (label in usual) > votes[part, label, False])
+        for part, usual in enumerate(expected)
     )

@@ -9,6 +9,7 @@ import numpy as np
 from framewire.arrays import Codes, Ints, compiled
 from framewire.domain.rules import ARC_LABELS, LONGEST_PATH
 from framewire.labels import XPOS
+from framewire.lexicon.abbreviations import word_set
 
 # The columns of `table`, which has a row for each token and one more to close the ranges.
 (
@@ -32,12 +33,17 @@ _MOST_TREE_ROUTES = 64
 
 (
     _ACL, _RELATIVE, _ADVCL, _XCOMP, _AMOD, _CONJ, _APPOS, _CASE, _MARK, _NMOD, _NMOD_OF, _REF, _PUNCT,
-    _NSUBJ, _PASSIVE_SUBJECT, _OBJ, _DET, _AUX, _PASSIVE_AUX, _ADVMOD, _COP,
+    _NSUBJ, _PASSIVE_SUBJECT, _OBJ, _DET, _AUX, _PASSIVE_AUX, _ADVMOD, _COP, _NMOD_OF_WHOLE, _CLOSE_APPOS,
 ) = map(ARC_LABELS.index, (
     "acl", "acl:relcl", "advcl", "xcomp", "amod", "conj", "appos", "case", "mark", "nmod", "nmod:of", "ref", "punct",
-    "nsubj", "nsubj:pass", "obj", "det", "aux", "aux:pass", "advmod", "cop",
+    "nsubj", "nsubj:pass", "obj", "det", "aux", "aux:pass", "advmod", "cop", "nmod:of:whole", "appos:close",
 ))  # fmt: skip
-_PARTICIPLE, _GERUND, _WHICH, _WHO = map(XPOS.index, ("VBN", "VBG", "WDT", "WP"))
+_PARTICIPLE, _GERUND, _WHICH, _WHO, _NUMBER = map(XPOS.index, ("VBN", "VBG", "WDT", "WP", "CD"))
+_IS_OF, _IS_QUANTITY, WORD_KIND_BITS = 1, 2, 2
+_QUANTITIES = word_set(
+    "all any both couple dozen each few group half handful hundred lot many million most none number pair score "
+    "series several some ten thousand total"
+)
 _BRACKETS = np.array([{"-LRB-": 1, "``": 1, "-RRB-": -1, "''": -1}.get(tag, 0) for tag in XPOS], np.int32)
 # The dependents that one word can lend to another.
 _SUBJECT, _OBJECT, _DETERMINER, _AUXILIARY, _PASSIVE, _ADVERB, _COPULA = range(7)
@@ -45,9 +51,14 @@ _SLOT_OF_LABEL = np.full(len(ARC_LABELS), -1, np.int32)
 _SLOT_OF_LABEL[[_PASSIVE_SUBJECT, _NSUBJ, _OBJ, _DET, _AUX, _PASSIVE_AUX, _ADVMOD, _COP]] = [_SUBJECT, *range(7)]
 
 
+def word_code(lemma: str, feature: int) -> int:
+    """A word's feature, or -1, with bits for the words that make a label more exact."""
+    return feature << WORD_KIND_BITS | _IS_OF * (lemma == "of") | _IS_QUANTITY * (lemma in _QUANTITIES)
+
+
 @compiled
-def tree_table(head: Ints, deprel: Codes, xpos: Codes, bounds: Ints, words: Ints, of: int) -> Ints:
-    """`words[t] == of` where the token is "of", whose phrases belong to a noun more closely than any others."""
+def tree_table(head: Ints, deprel: Codes, xpos: Codes, bounds: Ints, words: Ints) -> Ints:
+    """`words` holds each token's `word_code`."""
     table = np.zeros((len(head) + 1, _TABLE_WIDTH), np.int32)
     for sentence in range(len(bounds) - 1):
         for token in range(bounds[sentence], bounds[sentence + 1]):
@@ -60,13 +71,18 @@ def tree_table(head: Ints, deprel: Codes, xpos: Codes, bounds: Ints, words: Ints
         above = head[token]
         if above >= 0 and (deprel[token] == _CASE or deprel[token] == _MARK) and table[above, CASE] < 0:
             table[above, CASE] = token
-            if words[token] == of and deprel[above] == _NMOD:
-                table[above, LABEL] = _NMOD_OF
+            if words[token] & _IS_OF and deprel[above] == _NMOD and head[above] >= 0:
+                is_whole = words[head[above]] & _IS_QUANTITY or xpos[head[above]] == _NUMBER
+                table[above, LABEL] = _NMOD_OF_WHOLE if is_whole else _NMOD_OF
         while above >= 0:
             table[token, DEPTH] += 1
             table[above, LEFTMOST] = min(table[above, LEFTMOST], token)
             table[above, RIGHTMOST] = max(table[above, RIGHTMOST], token)
             above = head[above]
+    for token in range(len(head)):
+        start = table[token, LEFTMOST]
+        if deprel[token] == _APPOS and start == head[token] + 1 and deprel[start] != _PUNCT:
+            table[token, LABEL] = _CLOSE_APPOS
     return table
 
 
@@ -131,7 +147,7 @@ def link(table: Ints, xpos: Codes) -> Ints:
     next_conjunct = np.full(count, -1, np.int64)
     for token in range(count):
         first = token
-        while table[first, HEAD] >= 0 and (table[first, LABEL] == _CONJ or table[first, LABEL] == _APPOS):
+        while table[first, HEAD] >= 0 and table[first, LABEL] == _CONJ:
             first = table[first, HEAD]
         table[token, ROLE] = table[first, LABEL]
         if first != token:
@@ -142,7 +158,7 @@ def link(table: Ints, xpos: Codes) -> Ints:
             arcs.append((int(table[token, HEAD]), token, int(table[token, LABEL])))
     for number in range(len(arcs)):
         governor, dependent, label = arcs[number]
-        if table[dependent, LABEL] != _CONJ and table[dependent, LABEL] != _APPOS:
+        if table[dependent, LABEL] != _CONJ:
             conjunct = next_conjunct[dependent]
             while conjunct >= 0:
                 arcs.append((governor, int(conjunct), label))

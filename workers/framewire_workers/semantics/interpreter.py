@@ -106,13 +106,14 @@ class RuleInterpreter:
         routes = graph.own_routes(np.arange(len(segment.tokens.words), dtype=np.int32))
         for _, _, _, outcome, _, first, stop, head in self._fire(self._topic_index, sheet, routes):
             name, term = self._outcomes[outcome]
-            if (name, head) in taken:
+            place = ("", sheet.table.item(head, graph.BEGIN)) if self._definition.one_topic else (name, head)
+            if place in taken:
                 continue
             if name in self._limited:
                 sentence = int(segment.tokens.bounds.searchsorted(head, "right")) - 1
                 if not self._occurs(name, segment.sentences.sections[sentence], is_title(segment, sentence)):
                     continue
-            taken.update([(name, token) for token in range(first, stop)])
+            taken.update([place, *((name, token) for token in range(first, stop))])
             topics.append(
                 Topic(name, term or plain_term(segment, sheet, self._glossary, head), Phrase(first, stop, head))
             )

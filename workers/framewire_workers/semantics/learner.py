@@ -30,7 +30,7 @@ from framewire_workers.semantics.covering import Found, Problem, cover
 from framewire_workers.semantics.extents import learn_extent
 from framewire_workers.semantics.features import SYNTACTIC, entity_features, glossary_features, prefixes
 from framewire_workers.semantics.interpreter import anchor_kinds, frame_features, plain_term
-from framewire_workers.semantics.preferences import Preferences
+from framewire_workers.semantics.preferences import Goal, Preferences
 from framewire_workers.semantics.sheet import SheetMaker
 from framewire_workers.semantics.tagged import Tagged, join_segments
 from framewire_workers.semantics.word_classes import learn_classes
@@ -133,30 +133,42 @@ class _Learner:
             self._learn_in_order(routes, values, repeats=any(kinds.values()))
 
     def _learn_in_order(self, routes: Ints, values: list[tuple[Outcome, _Instances]], *, repeats: bool) -> None:
-        """A firing that an earlier value would overrule is no error, and nor is one on another word of the phrase."""
+        """A firing that an earlier value would overrule is no error, nor one that finds what was tagged by other words."""
         anchors, targets = routes[:, graph.WORDS], routes[:, graph.LAST]
         pairs = self._pairs(anchors, targets)
         items = np.unique(pairs, return_inverse=True)[1].astype(np.int32)
         overruled = np.zeros(len(routes), np.bool_)
         for outcome, instances in values:
-            for_topics = outcome[0] in self._definition.frames
-            is_example = np.isin(pairs, self._pairs(*np.array([(a, phrase.head) for a, phrase in instances]).T))
-            inside = [(t if for_topics else a, t) for a, phrase in instances for t in range(phrase.first, phrase.stop)]
-            counted: Flags = is_example | ~(overruled | np.isin(pairs, self._pairs(*np.array(inside).T)))
-            is_set_value = not for_topics and outcome[1] is not None
-            shapes = routes[counted, graph.SHAPE]
-            needs_anchoring = (shapes == graph.NEAR_SHAPE) | for_topics | (is_set_value & (shapes != graph.OWN_SHAPE))
-            problem = Problem(
-                routes[counted], is_example[counted], items[counted], self._held_out[anchors[counted]], needs_anchoring,
-                self._preferences.costs, self._preferences.anchoring(for_topics=for_topics, for_set_value=is_set_value),
-            )  # fmt: skip
+            goal = self._goal(outcome)
+            tagged_anchors, heads = np.array([(anchor, phrase.head) for anchor, phrase in instances]).T
+            is_example = np.isin(pairs, self._pairs(tagged_anchors, heads))
+            if goal is Goal.SET_VALUE:
+                harmless = np.isin(anchors, tagged_anchors)
+            else:
+                inside = np.array([(a, t) for a, phrase in instances for t in range(phrase.first, phrase.stop)])
+                harmless = np.isin(pairs, self._pairs(inside[:, int(goal is not Goal.PHRASE)], inside[:, 1]))
+            rows: Flags = is_example | ~(overruled | harmless)
+            bias = self._preferences.bias(goal, self._related_classes(outcome))
+            problem = Problem(routes[rows], is_example[rows], items[rows], self._held_out[anchors[rows]], bias)
             found = sorted(cover(self._sheet, problem, self._definition.learning), key=lambda rule: -rule.covers)
             self._learned.rules += [Rule("", outcome, self._steps(rule), rule.covers, rule.errors) for rule in found]
-            is_phrase = not for_topics and not is_set_value
-            self._learned.extents[outcome] = learn_extent(self._sheet.table, instances, is_phrase=is_phrase)
+            self._learned.extents[outcome] = learn_extent(self._sheet.table, instances, is_phrase=goal is Goal.PHRASE)
             if found:
                 fired = np.isin(items, np.concatenate([rule.items for rule in found]))
                 overruled |= fired if repeats else np.isin(anchors, anchors[fired])
+
+    def _goal(self, outcome: Outcome) -> Goal:
+        target, value = outcome
+        if target in self._definition.frames:
+            return Goal.TOPIC_WITH_TERM if value else Goal.TOPIC
+        return Goal.SET_VALUE if value else Goal.PHRASE
+
+    def _related_classes(self, outcome: Outcome) -> set[str]:
+        target, value = outcome
+        if value:
+            return set()
+        frame = self._definition.frames.get(target)
+        return {target, *(field_type.tag for field_type in frame.fields())} if frame else {target}
 
     def _pairs(self, anchors: Ints, targets: Ints) -> NDArray[np.int64]:
         return anchors.astype(np.int64) * len(self._sheet.table) + targets

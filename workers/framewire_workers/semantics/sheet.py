@@ -51,9 +51,7 @@ class SheetMaker:
     def __init__(self, vocabulary: Vocabulary, glossary: Glossary, classes: list[WordClass]) -> None:
         self._vocabulary = vocabulary
         self._glossary = glossary
-        # "of" must be told from other words even if no rule names it.
-        self._of = vocabulary.numbers.get("word:of", -2)
-        self._words = Memo(lambda lemma: self._of if lemma == "of" else vocabulary.numbers.get(word_feature(lemma), -1))
+        self._words = Memo(lambda lemma: graph.word_code(lemma, vocabulary.numbers.get(word_feature(lemma), -1)))
         bundles: dict[tuple[int, ...], int] = {(): 0}
 
         def bundle(names: list[str]) -> int:
@@ -92,7 +90,7 @@ class SheetMaker:
         assert tokens and parse and mentions
         count = len(tokens.words)
         words = np.fromiter(map(self._words.__getitem__, parse.lemmas), np.int32, count)
-        table = graph.tree_table(parse.head, parse.deprel, parse.xpos, tokens.bounds, words, self._of)
+        table = graph.tree_table(parse.head, parse.deprel, parse.xpos, tokens.bounds, words)
         edges = graph.link(table, parse.xpos)
         picks = np.zeros((count, _ENTRY + 1), np.int32)
         picks[:, _TAG] = self._tags[parse.xpos]
@@ -110,6 +108,8 @@ class SheetMaker:
         if len(self._class_features):
             # Small integers, so the sums are exact in any order.
             members = parse.vectors.astype(np.float32) @ self._class_weights >= self._class_thresholds
+            # What the glossary says of a word is better than a guess.
+            members[list(entries)] = False
         else:
             members = np.empty((count, 0), np.bool_)
         own_at, own = _own_features(table, words, picks, self._bundles, members, self._class_features)
@@ -147,7 +147,7 @@ def _own_features(
     count = 0
     for token in range(len(words)):
         if words[token] >= 0:
-            own[count] = words[token]
+            own[count] = words[token] >> graph.WORD_KIND_BITS
             count += 1
         for source in range(picks.shape[1]):
             member = 0
