@@ -150,4 +150,4 @@ def start_domain(
 
 
 def _rules_by_hand(domain: Domain) -> list[Rule]:
-    return parse_rules(domain.source(RULES), domain.definition, [], learned=False).rules
+    return parse_rules(domain.source(RULES), domain.definition, domain.glossary, learned=False).rules

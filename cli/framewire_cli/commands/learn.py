@@ -2,16 +2,11 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from framewire_cli.options import option
-
-if TYPE_CHECKING:
-    from framewire.document import Document
 
 
 @click.command()
@@ -43,7 +38,9 @@ def command(
             [Path(source) for source in sources], out, models=models, replace=replace, progress=show_progress
         )
     if propose:
-        click.echo("\n".join(workbench.propose(_documents(propose))))
+        from framewire_cli.feeds.files import documents_under
+
+        click.echo("\n".join(workbench.propose(documents_under(propose))))
         return
     workbench.save(workbench.learn(show_progress))
     show_progress("")
@@ -59,16 +56,3 @@ def show_progress(step: str) -> None:
     """One line on a terminal, which an empty step clears."""
     if sys.stderr.isatty():
         click.echo(f"\r\x1b[K{step and f'learning {step}'}", err=True, nl=False)
-
-
-def _documents(paths: tuple[Path, ...]) -> Iterator["Document"]:
-    from framewire.errors import InputError
-    from framewire.formats.options import ReadOptions
-    from framewire_cli.feeds.files import Files
-
-    files = Files([], ReadOptions(), [])
-    for found in (found for path in paths for found in files.under(path)):
-        for item in [found] if isinstance(found, InputError) else files.read(found):
-            if isinstance(item, InputError):
-                raise item
-            yield item

@@ -1,10 +1,11 @@
 """Files and folders as input."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from framewire.document import Document
 from framewire.errors import InputError
 from framewire.formats.options import ReadOptions
 from framewire.formats.reading import read_documents
@@ -45,6 +46,16 @@ class Files:
         if path.name.startswith((".", "~$")) or path.name.lower().endswith((*_UNFINISHED, ".rttm")):
             return False
         return path.is_file() and not (path.name in self._our_names and path.resolve() in self._ours)
+
+
+def documents_under(paths: Iterable[Path]) -> Iterator[Document]:
+    """The documents in these files and folders. The first that cannot be read raises."""
+    files = Files(ReadOptions(), [])
+    for found in (found for path in paths for found in files.under(path)):
+        for item in [found] if isinstance(found, InputError) else files.read(found):
+            if isinstance(item, InputError):
+                raise item
+            yield item
 
 
 def without_rttm(names: tuple[str, ...]) -> tuple[tuple[str, ...], bytes]:

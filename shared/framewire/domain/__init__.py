@@ -39,7 +39,9 @@ class Domain:
 
     @cached_property
     def rule_set(self) -> RuleSet:
-        return parse_rules(self.source(RULES), self.definition, parse_classes(self.source(CLASSES)))
+        rule_set = parse_rules(self.source(RULES), self.definition, self.glossary)
+        rule_set.classes = parse_classes(self.source(CLASSES))
+        return rule_set
 
     def examples(self) -> list[Example]:
         """Read afresh, in the order of their files' names."""

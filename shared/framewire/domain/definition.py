@@ -22,11 +22,13 @@ class Learning(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    tolerance: float = Field(0.05, ge=0, lt=1, description="The share of a rule's firings that may be errors.")
-    cover: int = Field(1, ge=1, description="Drop rules that cover fewer examples than this.")
-    caution: float = Field(3, ge=0, le=100, description="How dearly a doubtful condition must pay its way.")
-    beam: int = Field(5, ge=1, le=100, description="The width of the search for a rule.")
-    tuning: float = Field(0, ge=0, le=0.5, description="The share of the documents that is held out to prune rules.")
+    tolerance: float = Field(default=0.05, ge=0, lt=1, description="The share of a rule's firings that may be errors.")
+    cover: int = Field(default=1, ge=1, description="Drop rules that cover fewer examples than this.")
+    caution: float = Field(default=3, ge=0, le=100, description="How dearly a doubtful condition must pay its way.")
+    beam: int = Field(default=5, ge=1, le=100, description="The width of the search for a rule.")
+    tuning: float = Field(
+        default=0, ge=0, le=0.5, description="The share of the documents that is held out to prune rules."
+    )
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class FieldType:
     on: str | None = None  # the field whose phrase this one describes
     copied_from: tuple[str, ...] = ()  # FROM_TOPIC, or a field and the keys into its normal form
     exclusive: bool = False  # frames that differ in it never merge
+    kinds: tuple[str, ...] = ()  # semantic features, one of which the head of its phrase must have
 
     @cached_property
     def relation(self) -> str:
@@ -77,6 +80,7 @@ class FrameType:
     heading: bool = False
     only_in: tuple[str, ...] = ()
     never_in: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()  # `Property.field`s: without any of them a topic is dropped
 
     def fields(self) -> Iterator[FieldType]:
         for property_type in self.properties.values():
@@ -175,15 +179,20 @@ class _Reader:
                     names = tuple(map(_section_words, comma_list(sections[2])))
                     frame.only_in += names if sections[1] == "only" else ()
                     frame.never_in += names if sections[1] == "never" else ()
-                else:
+                elif not inner.text.startswith("needs:"):
                     _add_property(frame, self._property(inner))
         for name in (match[3] or "").replace(",", " ").split():
             if name not in self._groups:
                 raise Mistake(f"there is no `shared {name}`")
             frame.only_in += self._groups[name].only_in
             frame.never_in += self._groups[name].never_in
+            frame.needs += self._groups[name].needs
             for property_type in self._groups[name].properties.values():
                 _add_property(frame, property_type)
+        for inner in line.below:
+            if inner.text.startswith("needs:"):
+                with self._source.at(inner.number):
+                    frame.needs += _needs(frame, comma_list(_leaf(inner).removeprefix("needs:")))
         home[frame.name] = frame
 
     def _property(self, line: Line) -> PropertyType:
@@ -209,6 +218,13 @@ def _leaf(line: Line) -> str:
     return line.text
 
 
+def _needs(frame: FrameType, names: list[str]) -> tuple[str, ...]:
+    tags = tuple(name if "." in name else f"{name}.{MAIN_FIELD}" for name in names)
+    if unknown := set(tags) - {field_type.tag for field_type in frame.fields() if not field_type.copied_from}:
+        raise Mistake(f"{frame.name} cannot need {min(unknown)}: it has no such field that rules find")
+    return tags
+
+
 def _add_property(frame: FrameType, property_type: PropertyType) -> None:
     if frame.properties.setdefault(property_type.name, property_type) is not property_type:
         raise Mistake(f"{frame.name} has the property {property_type.name} twice")
@@ -227,8 +243,8 @@ def _field(owner: PropertyType, text: str) -> FieldType:
         raise Mistake(f"a value is listed twice ({PHRASE} and {TERM} count as one)")
     options: dict[str, str] = {}
     for clause in clauses:
-        if not (match := re.fullmatch(r"(default|on|from)\s+(\S+)|exclusive", clause)):
-            raise Mistake(f"{clause!r} is not `default`, `on`, `from` or `exclusive`; spaces separate the values")
+        if not (match := re.fullmatch(r"(default|on|from|is)\s+(.+)|exclusive", clause)):
+            raise Mistake(f"{clause!r} is not `default`, `on`, `from`, `is` or `exclusive`; spaces separate the values")
         options[match[1] or clause] = match[2]
     default, on = options.get("default"), options.get("on")
     copied_from = tuple(options["from"].split(".")) if "from" in options else ()
@@ -237,7 +253,8 @@ def _field(owner: PropertyType, text: str) -> FieldType:
     for other in (on, copied_from[0] if copied_from and copied_from != (FROM_TOPIC,) else None):
         if other is not None and (other not in owner.fields or owner.fields[other].on):
             raise Mistake(f"{other} must be an earlier field of {owner.name}, and not itself `on` another")
-    return FieldType(owner.name, name, values, default, on, copied_from, "exclusive" in options)
+    kinds = tuple(check_name(kind, "feature", dotted=True) for kind in options.get("is", "").split())
+    return FieldType(owner.name, name, values, default, on, copied_from, "exclusive" in options, kinds)
 
 
 def _learning(text: str) -> Learning:
@@ -258,8 +275,8 @@ def format_definition(definition: Definition) -> str:
     lines = [VERSION_LINE, f"learning: {settings}", *[_ONE_TOPIC] * definition.one_topic]
     for frame in definition.frames.values():
         lines += ["", f"{'heading' if frame.heading else 'frame'} {frame.name}"]
-        for keyword, sections in (("only", frame.only_in), ("never", frame.never_in)):
-            lines += [f"  {keyword} in: {', '.join(sections)}"] if sections else []
+        for keyword, names in (("only in", frame.only_in), ("never in", frame.never_in), ("needs", frame.needs)):
+            lines += [f"  {keyword}: {', '.join(names)}"] if names else []
         for name, property_type in frame.properties.items():
             lines.append(f"  {name}, once" if property_type.once else f"  {name}")
             if list(property_type.fields.values()) != [FieldType(name, MAIN_FIELD)]:
@@ -269,5 +286,6 @@ def format_definition(definition: Definition) -> str:
 
 def format_field(field_type: FieldType) -> str:
     options = {"default": field_type.default, "on": field_type.on, "from": ".".join(field_type.copied_from)}
+    options["is"] = " ".join(field_type.kinds)
     clauses = [" ".join(field_type.values), *(f"{name} {value}" for name, value in options.items() if value)]
     return f"    {field_type.name}: {', '.join(clauses + ['exclusive'] * field_type.exclusive)}"

@@ -88,8 +88,8 @@ def _example(place: str, document: _TaggedDocument, definition: Definition | Non
     if document.frames is None and document.layers is None:
         raise Mistake('the document is not tagged: give it "frames", which may be an empty list')
     if document.turns is not None:
-        spoken = ([word["word"] for word in turn.words or []] or [turn.text or ""] for turn in document.turns)
-        text = "\n".join(filter(None, (" ".join(" ".join(words).split()) for words in spoken)))
+        spoken = (" ".join(word["word"] for word in turn.spoken_words()) for turn in document.turns)
+        text = "\n".join(filter(None, spoken))
     elif document.text is not None:
         text = document.text
     else:

@@ -39,14 +39,15 @@ def _paragraphs(source: Source) -> Iterator[list[tuple[int, str]]]:
             yield list(lines)
 
 
-def _strip_marks(source: Source, marked: str, line: int) -> tuple[str, list[_Mark]]:
-    """The plain text and its marks. Brackets with no tag after them are part of the text."""
+def _strip_marks(source: Source, marked: str, numbers: list[int]) -> tuple[str, list[_Mark]]:
+    """The plain text and its marks. Brackets with no tag after them are part of the text. `numbers` are its lines'."""
     pieces: list[str] = []
     open_brackets: list[int] = []
     closed: list[tuple[int, int, int, str]] = []
-    done = 0
+    done = breaks = 0
     for sign in _SIGN.finditer(marked):
-        line += marked.count("\n", done, sign.end())
+        breaks += marked.count("\n", done, sign.end())
+        line = numbers[breaks]
         pieces.append(marked[done : sign.start()])
         done = sign.end()
         if sign[0] == "[":
@@ -174,7 +175,7 @@ def parse_markup(source: Source, definition: Definition | None) -> list[Example]
         number, marked = lines[0][0], "\n".join(line for _, line in lines).strip()
         if spoken := marked.startswith("speech:"):
             marked = " ".join(marked.removeprefix("speech:").split())
-        text, marks = _strip_marks(source, marked, number)
+        text, marks = _strip_marks(source, marked, [number for number, _ in lines])
         with source.at(number):
             if marks and not tagger.frame_types:
                 raise Mistake("name the frame types on a line before the examples, as in `frames: Attack, Arrest`")

@@ -8,6 +8,7 @@ from framewire.domain.classes import WordClass
 from framewire.domain.definition import Definition
 from framewire.domain.examples import check_value
 from framewire.domain.files import VERSION_LINE, Mistake, Source
+from framewire.domain.glossary import WORD_CLASSES, Glossary
 from framewire.labels import DEPRELS
 
 LONGEST_PATH = 4
@@ -21,7 +22,7 @@ EXTENT_PARTS = ("left", "right", "further left", "further right")
 
 _CONDITION = re.compile(
     rf"(!?)(?:({'|'.join(SCOPES[1:])}):)?"
-    rf"((?:word|syn|sem|like|role|frame):\S+|left|right|topic|within:(?:{'|'.join(map(str, DISTANCES))}))"
+    rf"((?:word|syn|sem|like|fits|role|frame):\S+|left|right|topic|within:(?:{'|'.join(map(str, DISTANCES))}))"
 )
 _RULE = re.compile(r"(\S+)\s+([^\s=:]+)(?:=([^\s:]+))?:\s*(\[.*\])\s*(?:covers (\d{1,9}), errors (\d{1,9}))?")
 _STEP = re.compile(r"\s*(\w*)\s*\[([^\[\]]*)\]")
@@ -74,7 +75,8 @@ class Rule:
 
     def __str__(self) -> str:
         path = " ".join(map(str, self.steps))
-        return f"{self.id} {format_outcome(self.outcome)}: {path}  covers {self.covers}, errors {self.errors}"
+        counts = f"  covers {self.covers}, errors {self.errors}" if self.covers or self.errors else ""
+        return f"{self.id} {format_outcome(self.outcome)}: {path}{counts}"
 
 
 @dataclass
@@ -97,9 +99,9 @@ def format_outcome(outcome: Outcome) -> str:
     return f"{target}={quote(value.replace(' ', '_'), safe='/+')}" if value else target
 
 
-def parse_rules(source: Source, definition: Definition, classes: list[WordClass], *, learned: bool = True) -> RuleSet:
+def parse_rules(source: Source, definition: Definition, glossary: Glossary, *, learned: bool = True) -> RuleSet:
     """Without `learned`, only the rules that a person wrote: the others may be for an earlier definition."""
-    rule_set = RuleSet(classes=classes)
+    rule_set = RuleSet()
     lines: dict[str, int] = {}
     for number, line in source.lines():
         name = line.split()[0]
@@ -113,7 +115,29 @@ def parse_rules(source: Source, definition: Definition, classes: list[WordClass]
                 raise Mistake(f"the rule on line {lines[name]} is also called {name}")
             else:
                 rule_set.rules.append(_parse_rule(line.strip(), definition))
+                if not rule_set.rules[-1].learned:
+                    _check_features(rule_set.rules[-1], definition, glossary)
     return rule_set
+
+
+def _check_features(rule: Rule, definition: Definition, glossary: Glossary) -> None:
+    """A misspelt feature would leave a rule that never fires."""
+    known = {
+        "syn": WORD_CLASSES,
+        "role": [*(label.partition(":")[0] for label in ARC_LABELS), "subject", "object"],
+    }
+    paths = [f"{path}." for entry in glossary.entries for path in entry.semantic]
+    for condition in (condition for step in rule.steps for condition in step.conditions):
+        kind, _, name = condition.feature.partition(":")
+        root = name.partition(".")[0]
+        if kind == "sem" and root not in ("entity", "name", "unit"):
+            exists = any(path.startswith(f"{name}.") for path in paths)
+        elif kind in ("frame", "fits"):
+            exists = name in definition.frames or name in definition.fields
+        else:
+            exists = root in known.get(kind, [root])
+        if not exists:
+            raise Mistake(f"no word can have {condition.feature}")
 
 
 def _parse_outcome(target: str, value: str | None, definition: Definition) -> Outcome:

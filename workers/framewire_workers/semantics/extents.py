@@ -46,7 +46,7 @@ def extent_table(extents: Sequence[Extent | None]) -> Flags:
 
 @compiled
 def find_phrases(table: Ints, routes: Ints, matches: Ints, wanted: Flags) -> Ints:
-    """For each of `RuleIndex.match`'s rows: anchor, frame, rule, outcome, route, and the phrase's first, stop and head."""
+    """For each of `RuleIndex.match`'s rows: anchor, frame, rule, outcome, route, and first, stop and head."""
     found = np.empty((len(matches), 8), np.int32)
     for row in range(len(matches)):
         route, outcome = matches[row, 0], matches[row, 2]

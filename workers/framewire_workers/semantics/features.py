@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from framewire.domain.definition import Definition
 from framewire.domain.glossary import Glossary
 from framewire.domain.rules import ARC_LABELS, DISTANCES, LONGEST_PATH
 from framewire.labels import XPOS, EntityType
@@ -42,6 +43,18 @@ def entity_features(kind: EntityType) -> list[str]:
 def glossary_features(glossary: Glossary) -> list[str]:
     paths = (path for entry in glossary.entries for path in entry.semantic)
     return list(dict.fromkeys(name for path in paths for name in prefixes("sem", path)))
+
+
+def fitting_features(definition: Definition) -> dict[str, list[str]]:
+    """For each field with an `is` clause: `fits:Property.field`, and the features that give it to a word."""
+    fields = definition.fields.values()
+    return {f"fits:{field.tag}": [f"sem:{kind}" for kind in field.kinds] for field in fields if field.kinds}
+
+
+def definition_features(definition: Definition) -> list[str]:
+    fitting = fitting_features(definition)
+    anchors = (f"frame:{kind}" for kind in (*definition.frames, *definition.fields))
+    return [*anchors, *fitting, *(name for names in fitting.values() for name in names)]
 
 
 # Every vocabulary starts with these. A route's shape is the feature of that number.

@@ -180,7 +180,7 @@ def link(table: Ints, xpos: Codes) -> Ints:
 
 @compiled
 def routes_from(table: Ints, edges: Ints, anchors: Ints) -> Ints:
-    """For each (token, frame) in `anchors`: itself, the shortest routes to the words of its tree, and the words near it."""
+    """For each (token, frame) in `anchors`: itself, the shortest routes through its tree, and the words near it."""
     routes = np.empty((len(anchors) * (_MOST_TREE_ROUTES + 2 * _NEAR_REACH), ROUTE_WIDTH), np.int32)
     seen = np.full((len(table), 3), -1, np.int64)  # by which anchor, after how many moves, and by which shapes
     lengths = np.zeros(_MOST_TREE_ROUTES, np.int32)

@@ -13,20 +13,16 @@ from framewire.domain.rules import ARC_LABELS, DOWN, NEAR, SCOPES, Outcome, Rule
 from framewire.segment import Phrase, Relation, Segment, Semantics, Topic
 from framewire_workers.semantics import graph
 from framewire_workers.semantics.extents import extent_table, find_phrases
-from framewire_workers.semantics.features import Vocabulary
+from framewire_workers.semantics.features import Vocabulary, definition_features
 from framewire_workers.semantics.matching import RuleIndex, placed_conditions
 from framewire_workers.semantics.sheet import Sheet, SheetMaker
 
 
 def anchor_kinds(definition: Definition, field_type: FieldType) -> dict[str, bool]:
-    """What the field's relations start from, frame types or another field, and whether one of those may have several."""
+    """What the field's relations start from, frame types or another field, and whether each may have several."""
     if field_type.on:
         return {f"{field_type.property}.{field_type.on}": False}
     return {frame.name: frame.properties[field_type.property].repeats for frame in definition.frames_with(field_type)}
-
-
-def frame_features(definition: Definition) -> list[str]:
-    return [f"frame:{kind}" for kind in (*definition.frames, *definition.fields)]
 
 
 def plain_term(segment: Segment, sheet: Sheet, glossary: Glossary, head: int) -> str:
@@ -45,9 +41,9 @@ class RuleInterpreter:
         self._definition, self._glossary, self._explain = definition, glossary, explain
         conditions = (condition for rule in rule_set.rules for _, condition in placed_conditions(rule))
         scopes = [(condition.feature, 1 << SCOPES.index(condition.scope)) for condition in conditions]
-        vocabulary = Vocabulary([*((name, 0) for name in frame_features(definition)), *scopes])
-        self._frame = {name.removeprefix("frame:"): vocabulary.numbers[name] for name in frame_features(definition)}
-        self._sheets = SheetMaker(vocabulary, glossary, rule_set.classes)
+        vocabulary = Vocabulary([*((name, 0) for name in definition_features(definition)), *scopes])
+        self._frame = {kind: vocabulary.numbers[f"frame:{kind}"] for kind in (*definition.frames, *definition.fields)}
+        self._sheets = SheetMaker(vocabulary, definition, glossary, rule_set.classes)
         # Of two rivals, the one with the lower number wins.
         ranked = sorted(rule_set.rules, key=lambda rule: (self._precedence(rule.outcome), rule.expected_error))
         self._outcomes = list(dict.fromkeys(rule.outcome for rule in ranked))
@@ -68,6 +64,11 @@ class RuleInterpreter:
         self._topic_rules, self._topic_index = index(True)
         self._field_rules, self._field_index = index(False)
         self._carriers = {f"{f.property}-{f.on}": f"{f.property}.{f.on}" for f in definition.fields.values() if f.on}
+        self._needs = {
+            name: {definition.fields[tag].relation for tag in frame.needs}
+            for name, frame in definition.frames.items()
+            if frame.needs
+        }
         self._limited = {
             name for name, frame in definition.frames.items() if frame.heading or frame.only_in or frame.never_in
         }
@@ -90,8 +91,18 @@ class RuleInterpreter:
         for topic in topics:
             sheet.table[topic.phrase.head, graph.IS_TOPIC] = 1
         relations = self._relations(segment, sheet, ((topic.type, topic.phrase) for topic in topics))
+        if self._needs:
+            topics, relations = self._without_the_needy(topics, relations)
         carriers = ((self._carriers[r.name], r.modifier) for r in relations if r.name in self._carriers)
         return Semantics(topics, relations + self._relations(segment, sheet, carriers))
+
+    def _without_the_needy(self, topics: list[Topic], relations: list[Relation]) -> tuple[list[Topic], list[Relation]]:
+        names: dict[int, set[str]] = {topic.phrase.head: set() for topic in topics}
+        for relation in relations:
+            names[relation.head.head].add(relation.name)
+        kept = [t for t in topics if t.type not in self._needs or self._needs[t.type] & names[t.phrase.head]]
+        heads = {topic.phrase.head for topic in kept}
+        return kept, [relation for relation in relations if relation.head.head in heads]
 
     def _fire(self, index: RuleIndex, sheet: Sheet, routes: Ints) -> list[list[int]]:
         """Rows as `find_phrases` gives them, with the winners first."""

@@ -28,8 +28,14 @@ from framewire.segment import Phrase
 from framewire_workers.semantics import graph
 from framewire_workers.semantics.covering import Found, Problem, cover
 from framewire_workers.semantics.extents import learn_extent
-from framewire_workers.semantics.features import SYNTACTIC, entity_features, glossary_features, prefixes
-from framewire_workers.semantics.interpreter import anchor_kinds, frame_features, plain_term
+from framewire_workers.semantics.features import (
+    SYNTACTIC,
+    definition_features,
+    entity_features,
+    glossary_features,
+    prefixes,
+)
+from framewire_workers.semantics.interpreter import anchor_kinds, plain_term
 from framewire_workers.semantics.preferences import Goal, Preferences
 from framewire_workers.semantics.sheet import SheetMaker
 from framewire_workers.semantics.tagged import Tagged, join_segments
@@ -80,14 +86,14 @@ class _Learner:
         self._classes = learn_classes(corpus, members)
         self._preferences = Preferences(self._feature_names(corpus.parse.lemmas), set(glossary_features(glossary)))
         self._vocabulary = self._preferences.vocabulary
-        self._sheet = SheetMaker(self._vocabulary, glossary, self._classes).make(corpus)
+        self._sheet = SheetMaker(self._vocabulary, definition, glossary, self._classes).make(corpus)
         self._sheet.table[[topic.phrase.head for topic in self._topics], graph.IS_TOPIC] = 1
         lengths = [len(tagged.segment.tokens.words) if tagged.segment.tokens else 0 for tagged in examples]
         self._held_out = np.repeat([share_of(tagged) < definition.learning.tuning for tagged in examples], lengths)
         self._learned = RuleSet()
 
     def _feature_names(self, lemmas: list[str]) -> Iterable[str]:
-        yield from frame_features(self._definition)
+        yield from definition_features(self._definition)
         yield from glossary_features(self._glossary)
         yield from (name for kind in EntityType for name in entity_features(kind))
         yield from ("sem:name", "sem:unit", *sorted({f"sem:unit.{unit.kind}" for unit in self._tokens.units}))
@@ -133,7 +139,7 @@ class _Learner:
             self._learn_in_order(routes, values, repeats=any(kinds.values()))
 
     def _learn_in_order(self, routes: Ints, values: list[tuple[Outcome, _Instances]], *, repeats: bool) -> None:
-        """A firing that an earlier value would overrule is no error, nor one that finds what was tagged by other words."""
+        """A firing is no error if an earlier value overrules it, or if it finds a tagged thing by other words."""
         anchors, targets = routes[:, graph.WORDS], routes[:, graph.LAST]
         pairs = self._pairs(anchors, targets)
         items = np.unique(pairs, return_inverse=True)[1].astype(np.int32)
@@ -148,7 +154,7 @@ class _Learner:
                 inside = np.array([(a, t) for a, phrase in instances for t in range(phrase.first, phrase.stop)])
                 harmless = np.isin(pairs, self._pairs(inside[:, int(goal is not Goal.PHRASE)], inside[:, 1]))
             rows: Flags = is_example | ~(overruled | harmless)
-            bias = self._preferences.bias(goal, self._related_classes(outcome))
+            bias = self._preferences.bias(goal, outcome[0], self._related_classes(outcome))
             problem = Problem(routes[rows], is_example[rows], items[rows], self._held_out[anchors[rows]], bias)
             found = sorted(cover(self._sheet, problem, self._definition.learning), key=lambda rule: -rule.covers)
             self._learned.rules += [Rule("", outcome, self._steps(rule), rule.covers, rule.errors) for rule in found]

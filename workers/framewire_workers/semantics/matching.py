@@ -45,7 +45,8 @@ class RuleIndex:
     def __init__(self, rules: Sequence[Rule], outcomes: Sequence[int], allowed: Flags, vocabulary: Vocabulary) -> None:
         features = len(vocabulary.names)
         columns: dict[int, int] = {}
-        bodies, keys = [], []
+        bodies: list[list[int]] = []
+        keys = []
         for rule, outcome in zip(rules, outcomes, strict=True):
             body = [columns.setdefault(shape_of(rule), len(columns))]
             for word, condition in sorted(placed_conditions(rule), key=_rarity, reverse=True):

@@ -41,8 +41,9 @@ _FOR_EACH_MOVE = 0.06
 _FOR_IGNORING_THE_TREE = 0.3
 # Of two features that fit equally well, the more general is slightly better.
 _FOR_EACH_DOT = 0.01
-# A rule's needs are bits: this one for a word or class at its end, and the next ones for each move of its path.
-_NAMES_ITS_END = 1
+# A rule's needs are bits, met from the lowest up: the field's `is` clause at the path's first or last word, a word or
+# class at its end, and then a label or preposition for each move.
+_FITS, _NAMES_ITS_END = 1, 4
 # What a rule with few examples says of each word, if they all agree on it: the first of these that fits.
 _KIND_OF_END = (r"sem:unit\.\w+", r"sem:entity\.(?!other)\w+", r"syn:\w+")
 _KIND_OF_MIDDLE = (r"sem:(?!entity|unit)\w+\.\w+", r"sem:entity\.(?!other)\w+", r"syn:\w+")
@@ -119,14 +120,15 @@ class Preferences:
         self.vocabulary = Vocabulary(zip(every, scope_bits[self._kinds].tolist(), strict=True))
         dots = np.array([name.count(".") for name in every])
         self._costs = np.tile(table[:, self._kinds] + _FOR_EACH_DOT * dots, (2, LONGEST_PATH + 1, 1, 1))
+        self._costs[..., [name.startswith("fits:") for name in every]] = NEVER
         self._costs[1] += _FOR_NEGATING
         self._costs[:, 1:LONGEST_PATH] += _FOR_A_MIDDLE_WORD
         self._moves = [shape.bit_length() - 1 for shape in range(SHAPES)]
         self._costs[:, 0, sheet.OWN, :SHAPES] = [_FOR_EACH_MOVE * moves for moves in self._moves], [NEVER] * SHAPES
         self._costs[0, 0, sheet.OWN, NEAR_SHAPE] = _FOR_IGNORING_THE_TREE
 
-    def bias(self, goal: Goal, classes: Collection[str]) -> Bias:
-        """`classes` are the learned word classes that have to do with the outcome."""
+    def bias(self, goal: Goal, target: str, classes: Collection[str]) -> Bias:
+        """`target` is a frame type or field, and `classes` are the learned word classes that have to do with it."""
         names, kinds = self.vocabulary.names, self._kinds
         costs = self._costs.copy()
         costs[..., [n for n in np.flatnonzero(kinds == _LIKE).tolist() if names[n].split(":")[1] not in classes]] = (
@@ -138,16 +140,23 @@ class Preferences:
             meets[0, sheet.OWN, kinds <= _LIKE] = needs[OWN_SHAPE] = _NAMES_ITS_END
         else:
             for word in range(1, LONGEST_PATH + 1):
-                meets[word, sheet.VIA, kinds == _ROLE] = meets[word, sheet.CASE, kinds <= _WORD] = 1 << word
+                meets[word, sheet.VIA, kinds == _ROLE] = meets[word, sheet.CASE, kinds <= _WORD] = (
+                    _NAMES_ITS_END << word
+                )
             for shape in range(OWN_SHAPE + 1, SHAPES):
-                needs[shape] = sum(1 << word for word in (*range(1, self._moves[shape]), LONGEST_PATH))
+                needs[shape] = sum(_NAMES_ITS_END << word for word in (*range(1, self._moves[shape]), LONGEST_PATH))
             needs[NEAR_SHAPE] = _NAMES_ITS_END
             meets[LONGEST_PATH, sheet.OWN, kinds <= _SEM] = _NAMES_ITS_END
         if goal is Goal.SET_VALUE:
             # A cue says more than any arc, so the last move may be left open.
-            needs[OWN_SHAPE + 1 :] ^= 1 << LONGEST_PATH | _NAMES_ITS_END
+            needs[OWN_SHAPE + 1 :] ^= _NAMES_ITS_END << LONGEST_PATH | _NAMES_ITS_END
             meets[LONGEST_PATH, sheet.CHILD, kinds <= _WORD] = _NAMES_ITS_END
             meets[LONGEST_PATH, sheet.OWN, kinds == _SEM] *= [
                 names[n].startswith("sem:unit") for n in np.flatnonzero(kinds == _SEM)
             ]
+        if goal is Goal.PHRASE and (fits := self.vocabulary.numbers.get(f"fits:{target}")):
+            for word, shapes in ((0, np.arange(SHAPES) == OWN_SHAPE), (LONGEST_PATH, np.arange(SHAPES) != OWN_SHAPE)):
+                costs[0, word, sheet.OWN, fits] = 0
+                meets[word, sheet.OWN, fits] = _FITS << bool(word) | _NAMES_ITS_END
+                needs[shapes] |= _FITS << bool(word)
         return Bias(goal, names, costs.reshape(2, -1), meets.reshape(-1), needs)

@@ -7,6 +7,7 @@ import numpy as np
 
 from framewire.arrays import Codes, Flags, Ints, compiled
 from framewire.domain.classes import WordClass
+from framewire.domain.definition import Definition
 from framewire.domain.glossary import Glossary
 from framewire.domain.rules import DISTANCES, LONGEST_PATH, SCOPES, word_feature
 from framewire.labels import EntityType
@@ -24,6 +25,7 @@ from framewire_workers.semantics.features import (
     WITHIN,
     Vocabulary,
     entity_features,
+    fitting_features,
     prefixes,
 )
 from framewire_workers.semantics.graph import EDGES, FACTS, LAST, NEIGHBOUR_FACTS, PASSING_FACTS, WORDS
@@ -48,14 +50,18 @@ class Sheet:
 
 
 class SheetMaker:
-    def __init__(self, vocabulary: Vocabulary, glossary: Glossary, classes: list[WordClass]) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, definition: Definition, glossary: Glossary, classes: list[WordClass]
+    ) -> None:
         self._vocabulary = vocabulary
         self._glossary = glossary
         self._words = Memo(lambda lemma: graph.word_code(lemma, vocabulary.numbers.get(word_feature(lemma), -1)))
         bundles: dict[tuple[int, ...], int] = {(): 0}
+        fitting = fitting_features(definition)
 
         def bundle(names: list[str]) -> int:
-            return bundles.setdefault(tuple(vocabulary.known(names)), len(bundles))
+            fits = [fit for fit, kinds in fitting.items() if any(kind in names for kind in kinds)]
+            return bundles.setdefault(tuple(vocabulary.known(names + fits)), len(bundles))
 
         @cache
         def entry_bundles(syntactic: str, semantic: tuple[str, ...]) -> tuple[int, int]:

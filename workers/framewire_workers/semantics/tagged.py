@@ -30,12 +30,9 @@ class Tagged:
 
 def join_segments(segments: Sequence[Segment]) -> Segment:
     """One segment with the text and layers of these, up to `semantics`, so that each step handles them all at once."""
-    layers = [
-        (s.sentences, s.tokens, s.parse, s.mentions)
-        for s in segments
-        if s.sentences and s.tokens and s.parse and s.mentions
-    ]
-    sentences, tokens, parses, mentions = zip(*layers, strict=True)
+    sentences, tokens, parses, mentions = (
+        [getattr(segment, layer) for segment in segments] for layer in ("sentences", "tokens", "parse", "mentions")
+    )
     characters = [0, *accumulate(len(segment.text) for segment in segments)]
     words = [0, *accumulate(len(layer.words) for layer in tokens)]
 
@@ -93,7 +90,7 @@ class Aligner:
 
     def __init__(self, definition: Definition, glossary: Glossary) -> None:
         self._definition, self._glossary = definition, glossary
-        self._sheets = SheetMaker(Vocabulary(()), glossary, [])
+        self._sheets = SheetMaker(Vocabulary(()), definition, glossary, [])
 
     def align(self, example: Example, parsed: Segment) -> Tagged:
         """`parsed` is left as it is, and may have been made with another glossary."""
