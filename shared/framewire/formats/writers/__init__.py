@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 WRITERS = {
     "summary": "summary:SummaryWriter",
     "jsonl": "jsonl:JsonLinesWriter",
+    "html": "html:HtmlWriter",
     "conllu": "conllu:ConlluWriter",
     "csv": "spreadsheet:CsvWriter",
     "csv-mentions": "spreadsheet:MentionsWriter",

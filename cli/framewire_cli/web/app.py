@@ -1,0 +1,133 @@
+"""The routes."""
+
+import mimetypes
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import orjson
+from pydantic import BaseModel, ValidationError
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from framewire.domain.files import Mistake
+from framewire.errors import DomainError, FramewireError, InputError
+from framewire.formats.viewer import VIEWER
+from framewire_cli.web.additions import Addition, NewEntry
+from framewire_cli.web.guard import Guard
+from framewire_cli.web.live import LiveFeed
+from framewire_cli.web.pipelines import Pipelines
+from framewire_cli.web.store import ConflictError
+from framewire_cli.web.tagging import Choice, Correction, Reply, Tagging, Undo
+from framewire_cli.web.uploads import MAX_BODY_BYTES, Upload, UploadOptions, receive_upload
+
+_STATIC = Path(__file__).parent / "static"
+
+
+class _ExtractOptions(UploadOptions):
+    tokens: bool | None = None
+    explain: bool | None = None
+
+
+class _LiveOptions(BaseModel):
+    cursor: int | None = None
+
+
+def build_app(pipelines: Pipelines, tagging: Tagging | None, live: LiveFeed | None, names: Iterable[str]) -> ASGIApp:
+    """Without `tagging` no route writes anything. `names` are host names to answer to."""
+
+    async def about(request: Request) -> Response:
+        broker = live and f"{live.connection.bootstrap_servers} ({live.connection.prefix})"
+        domain = pipelines.settings.domain
+        return _json(
+            {"domain": Path(domain).name, "folder": tagging and domain, "broker": broker, "limit": MAX_BODY_BYTES}
+        )
+
+    async def extract(request: Request) -> Response:
+        if tagging and tagging.is_blank:
+            raise DomainError("the domain has no frame type yet: name one under Tag")
+        options = _ExtractOptions.model_validate(dict(request.query_params))
+        settings = options.model_dump(include={"tokens", "explain"}, exclude_none=True)
+        return await run_in_threadpool(_extract, pipelines, await receive_upload(request, options), settings)
+
+    routes: list[BaseRoute] = [Route("/about", about), Route("/extract", extract, methods=["POST"])]
+    routes += _tagging_routes(tagging) if tagging else []
+    routes += [_live_route(live)] if live else []
+    # Windows takes this from its registry, which may say otherwise, and a browser then runs no module.
+    mimetypes.add_type("text/javascript", ".js")
+    routes += [
+        Route("/", lambda request: Response((_STATIC / "index.html").read_bytes(), media_type="text/html")),
+        Mount("/static", StaticFiles(directory=_STATIC)),
+        Mount("/viewer", StaticFiles(directory=VIEWER)),
+    ]
+    refused = (FramewireError, Mistake, ValidationError, HTTPException, ClientDisconnect)
+    app = Starlette(routes=routes, exception_handlers=dict.fromkeys(refused, _refuse), max_body_size=MAX_BODY_BYTES)
+    return Guard(app, names)
+
+
+def _extract(pipelines: Pipelines, upload: Upload, settings: dict[str, bool]) -> Response:
+    problems: list[str] = []
+    documents = upload.documents(problems)
+    with pipelines.current(**settings) as pipeline:
+        results = list(pipeline.stream(documents, lambda error: problems.append(str(error))))
+    if problems and not results:
+        raise InputError(problems[0])
+    return _json({"results": results, "problems": problems})
+
+
+def _live_route(live: LiveFeed) -> Route:
+    def updates(request: Request) -> Response:
+        return _json(live.since(_LiveOptions.model_validate(dict(request.query_params)).cursor))
+
+    return Route("/live", updates)
+
+
+def _tagging_routes(tagging: Tagging) -> list[Route]:
+    def route(method: str, path: str, act: Callable[..., Reply], body: type[BaseModel] | None = None) -> Route:
+        async def endpoint(request: Request) -> Response:
+            arguments = [body.model_validate_json(await request.body())] if body else []
+            return _json(await run_in_threadpool(act, *arguments))
+
+        return Route(f"/tag/{path}", endpoint, methods=[method])
+
+    async def add_texts(request: Request) -> Response:
+        upload = await receive_upload(request, UploadOptions.model_validate(dict(request.query_params)))
+        problems: list[str] = []
+        added = await run_in_threadpool(lambda: tagging.add_texts(upload.documents(problems)))
+        return _json({"added": added, "problems": problems})
+
+    return [
+        route("GET", "domain", tagging.describe),
+        route("GET", "queue", tagging.queue),
+        route("GET", "score", tagging.score),
+        route("POST", "open", tagging.open, Choice),
+        route("POST", "save", tagging.save, Correction),
+        route("POST", "skip", tagging.skip, Choice),
+        route("POST", "define", tagging.define, Addition),
+        route("POST", "glossary", tagging.add_entry, NewEntry),
+        route("POST", "undo", tagging.undo, Undo),
+        route("POST", "learn", tagging.learn),
+        Route("/tag/texts", add_texts, methods=["POST"]),
+    ]
+
+
+def _json(content: Any, status: int = 200) -> Response:
+    return Response(orjson.dumps(content), status, media_type="application/json")
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        response = _json({"error": error.detail}, error.status_code)
+        response.headers.update(error.headers or {})
+        return response
+    if isinstance(error, ValidationError):
+        problem = error.errors()[0]
+        cause = problem["msg"].removeprefix("Value error, ")
+        return _json({"error": f"{'.'.join(map(str, problem['loc']))}: {cause}".removeprefix(": ")}, 400)
+    return _json({"error": str(error)}, 409 if isinstance(error, ConflictError) else 400)

@@ -1,0 +1,33 @@
+"""Pipelines that keep up with a domain as it is edited."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from framewire.domain import load_domain
+from framewire.flow import STAGES
+from framewire.pipeline import Pipeline
+from framewire.settings import Settings
+
+
+class Pipelines:
+    """Stages are not thread-safe. `lock` is held while they run, and while the domain's files change."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.lock = threading.RLock()
+        self._fingerprint = ""
+        self._built: dict[Settings, Pipeline] = {}
+
+    @contextmanager
+    def current(self, **changed_settings: bool) -> Iterator[Pipeline]:
+        settings = self.settings.model_copy(update=changed_settings)
+        with self.lock:
+            if (fingerprint := load_domain(settings.domain).fingerprint) != self._fingerprint:
+                self._fingerprint, self._built = fingerprint, {}
+            if settings not in self._built:
+                pipeline = Pipeline(**settings.model_dump())
+                for name in STAGES:  # all at once, so that all read the same files
+                    pipeline.stage(name)
+                self._built[settings] = pipeline
+            yield self._built[settings]

@@ -1,0 +1,222 @@
+"""The tagging loop: pre-tag a sentence, save its correction, extend the domain, learn and score."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import orjson
+from pydantic import BaseModel, ConfigDict, Field
+
+from framewire.document import Document
+from framewire.domain import FRAMES, GLOSSARY, RULES, Domain, example_files, load_domain
+from framewire.domain.definition import FrameType
+from framewire.domain.examples import Stretch, TaggedField, TaggedFrame, TaggedProperty
+from framewire.domain.files import DOMAIN_VERSION, Source
+from framewire.segment import Phrase, Segment
+from framewire_cli.web.additions import Addition, NewEntry, extend_definition, extend_glossary
+from framewire_cli.web.pipelines import Pipelines
+from framewire_cli.web.store import TAGGED, Change, Sentence, Store
+from framewire_cli.web.texts import LONGEST_SENTENCE, Texts
+from framewire_cli.workbench import Workbench
+from framewire_workers.semantics.scoring import Tally
+from framewire_workers.semantics.tagged import Tagged
+
+FOLDS = 5
+_LISTED = 40
+
+Reply = dict[str, Any]
+
+
+class Choice(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    text: str = Field(pattern=r"\S", max_length=LONGEST_SENTENCE)
+    spoken: bool = False
+
+    @property
+    def sentence(self) -> Sentence:
+        return Sentence(self.text, self.spoken)
+
+
+class Correction(Choice):
+    saved: str  # the example's line as the page last saw it; empty if it had none
+    frames: list[TaggedFrame]
+
+
+class Undo(BaseModel):
+    edit: str
+
+
+class _SharedWorkbench(Workbench):
+    """Only parsing takes the lock, so tagging goes on while rules are learned and scored."""
+
+    def __init__(self, folder: Path, pipelines: Pipelines) -> None:
+        super().__init__(folder, models=pipelines.settings.models)
+        self._lock = pipelines.lock
+
+    def tagged(self) -> list[Tagged]:
+        with self._lock:
+            return super().tagged()
+
+
+class Tagging:
+    """Each method answers one request of the page, and may be called from any thread."""
+
+    def __init__(self, folder: Path, pipelines: Pipelines) -> None:
+        self.folder = folder
+        self._pipelines = pipelines
+        self._store = Store(folder, pipelines.lock)
+        self._texts = Texts(pipelines, self._examples)
+        self._learning, self._scoring = threading.Lock(), threading.Lock()
+        self._score: tuple[object, Reply] = None, {}
+
+    @cached_property
+    def _workbench(self) -> Workbench:
+        return _SharedWorkbench(self.folder, self._pipelines)
+
+    def _examples(self) -> list[Tagged]:
+        has_any = any(example.text.strip() for example in load_domain(self.folder).examples())
+        return self._workbench.tagged() if has_any else []
+
+    @property
+    def is_blank(self) -> bool:
+        """A new domain has no files until its first frame type is named."""
+        return not (self.folder / FRAMES).exists()
+
+    def describe(self) -> Reply:
+        """What can be tagged."""
+        if self.is_blank:
+            return {"frames": {}, "features": []}
+        domain = load_domain(self.folder)
+        return {
+            "frames": {name: list(_fields(frame)) for name, frame in domain.definition.frames.items()},
+            "features": sorted({feature for entry in domain.glossary.entries for feature in entry.semantic}),
+        }
+
+    def add_texts(self, documents: Iterable[Document]) -> int:
+        with self._pipelines.lock:
+            return self._texts.add(documents)
+
+    def queue(self) -> Reply:
+        with self._pipelines.lock:
+            saved = self._store.saved_lines()
+            waiting = self._texts.waiting(set(saved))
+        latest = islice(reversed(saved.items()), 5 * _LISTED)
+        return {
+            "waiting": len(waiting),
+            "next": [{**sentence._asdict(), "note": reason} for sentence, reason in islice(waiting.items(), _LISTED)],
+            "tagged": len(saved),
+            "latest": [{**sentence._asdict(), "note": _frame_types(line)} for sentence, line in latest],
+        }
+
+    def open(self, choice: Choice) -> Reply:
+        """A sentence's words, with its saved tags or else those that the rules give it."""
+        with self._pipelines.current() as pipeline:
+            domain = load_domain(self.folder)
+            saved = self._store.saved_lines().get(choice.sentence, "")
+            segments = pipeline.segments({"id": "1", **choice.sentence.document()}, through="frames")
+        found = [frame.model_dump(exclude_none=True) for segment in segments for frame in _pre_tags(segment, domain)]
+        return {
+            "words": [
+                {"start": segment.offset + start, "end": segment.offset + end}
+                for segment in segments
+                if segment.tokens
+                for start, end in zip(segment.tokens.start.tolist(), segment.tokens.end.tolist(), strict=True)
+            ],
+            "frames": orjson.loads(saved).get("frames") or [] if saved else found,
+            "saved": saved,
+        }
+
+    def save(self, correction: Correction) -> Reply:
+        frames = [frame.model_dump(exclude_none=True) for frame in correction.frames]
+        example = {"v": DOMAIN_VERSION, **correction.sentence.document(), "layers": ["frames"], "frames": frames}
+        line = orjson.dumps(example).decode()
+        return {"edit": self._store.commit(Change(TAGGED, correction.saved, line, correction.sentence))}
+
+    def skip(self, choice: Choice) -> Reply:
+        with self._pipelines.lock:
+            self._texts.skip(choice.sentence)
+        return {}
+
+    def define(self, addition: Addition) -> Reply:
+        return self._rewrite(FRAMES, lambda source: extend_definition(source, addition))
+
+    def add_entry(self, entry: NewEntry) -> Reply:
+        return self._rewrite(GLOSSARY, lambda source: extend_glossary(source, entry))
+
+    def _rewrite(self, name: str, rewrite: Callable[[Source], str]) -> Reply:
+        with self._pipelines.lock:
+            source = self._store.source(name)
+            return {"edit": self._store.commit(Change(name, source.text, rewrite(source)))}
+
+    def undo(self, undo: Undo) -> Reply:
+        self._store.undo(undo.edit)
+        return {}
+
+    def learn(self) -> Reply:
+        with self._learning:
+            rules = self._store.source(RULES).text  # a rule that is written by hand from now on must not be lost
+            texts = self._workbench.learn()
+            before = {name: self._store.source(name).text for name in texts} | {RULES: rules}
+            edit = self._store.commit(*(Change(name, before[name], text) for name, text in texts.items()))
+            return {"edit": edit, "rules": len(load_domain(self.folder).rule_set.rules)}
+
+    def score(self) -> Reply:
+        """Cross-validated, and so the same whether or not the examples have been learned. Empty if they are too few."""
+        with self._scoring:
+            domain = load_domain(self.folder)
+            basis = domain.fingerprint, [Source.read(path) for path in example_files(self.folder)]
+            if basis != self._score[0]:
+                self._score = basis, self._cross_validate(domain)
+            return self._score[1]
+
+    def _cross_validate(self, domain: Domain) -> Reply:
+        examples = {example.text for example in domain.examples() if example.text.strip()}
+        if len(examples) < 2:
+            return {}
+        scores = self._workbench.cross_validate(folds=FOLDS)
+        return {
+            "examples": len(examples),
+            "folds": FOLDS,
+            "totals": {"Topics": _figures(scores.all_topics), "Fields": _figures(scores.all_fields)},
+            "rows": {name: _figures(tally) for name, tally in (scores.topics | scores.fields).items()},
+        }
+
+
+def _figures(tally: Tally) -> dict[str, float]:
+    return {"f1": tally.f1, "recall": tally.recall, "precision": tally.precision, "tagged": tally.wanted}
+
+
+def _fields(frame: FrameType) -> Iterator[Reply]:
+    for field_type in frame.fields():
+        if not field_type.copied_from:
+            yield {"property": field_type.property, "field": field_type.name, "values": field_type.choices}
+
+
+def _frame_types(line: str) -> str:
+    return ", ".join(frame["type"] for frame in orjson.loads(line).get("frames") or ()) or "no frames"
+
+
+def _pre_tags(segment: Segment, domain: Domain) -> Iterator[TaggedFrame]:
+    """Only what a person would tag: no defaults, no copied fields, and no term that the glossary gives anyway."""
+    outcomes = {rule.outcome for rule in domain.rule_set.rules}
+
+    def stretch(phrase: Phrase) -> Stretch:
+        assert segment.tokens
+        start, end = segment.tokens.start.item(phrase.first), segment.tokens.end.item(phrase.stop - 1)
+        return Stretch(start=segment.offset + start, end=segment.offset + end)
+
+    for frame in segment.frames or ():
+        topic, properties = frame.topic, []
+        for filled in frame.properties:
+            for name, filler in filled.fields.items():
+                field_type = domain.definition.fields[f"{filled.name}.{name}"]
+                value = filler.value if filler.value in field_type.choices else None
+                for phrase in () if field_type.copied_from else filler.evidence:
+                    tagged = TaggedField(value=value, evidence=[stretch(phrase)])
+                    properties.append(TaggedProperty(name=filled.name, fields={name: tagged}))
+        term = topic.term if (topic.type, topic.term) in outcomes else None
+        yield TaggedFrame(type=topic.type, term=term, topic=[stretch(topic.phrase)], properties=properties)

@@ -1,0 +1,99 @@
+"""The sentences that wait to be tagged."""
+
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+
+from framewire.document import Document
+from framewire.domain import load_domain
+from framewire.errors import InputError
+from framewire.pipeline import Pipeline, Session
+from framewire.segment import Segment
+from framewire_cli.web.pipelines import Pipelines
+from framewire_cli.web.ranking import Doubt, Experience, rank
+from framewire_cli.web.store import Sentence
+from framewire_workers.semantics.tagged import Tagged
+
+MAX_SENTENCES = 200_000
+RANKED_AT_ONCE = 2_000
+LONGEST_SENTENCE = 5_000  # characters
+
+
+class Texts:
+    """`examples` gives the domain's examples, parsed. Callers hold the pipelines' lock."""
+
+    def __init__(self, pipelines: Pipelines, examples: Callable[[], list[Tagged]]) -> None:
+        self._pipelines = pipelines
+        self._examples = examples
+        self._sentences: dict[Sentence, None] = {}
+        self._skipped: dict[Sentence, None] = {}
+        self._in_other_files: set[Sentence] = set()
+        self._ranked: dict[Sentence, str] = {}
+        self._ranked_with: object = None
+        # Cutting into sentences needs no domain, and a new one cannot be loaded yet.
+        self._cutter = Pipeline(**pipelines.settings.model_dump(exclude={"domain"}))
+
+    def add(self, documents: Iterable[Document]) -> int:
+        """Returns the number of sentences that are new."""
+        new: dict[Sentence, None] = {}
+        for segment in self._segments(documents):
+            new |= dict.fromkeys(sentence for sentence in _sentences_of(segment) if sentence not in self._sentences)
+            if len(self._sentences) + len(new) > MAX_SENTENCES:
+                raise InputError(f"at most {MAX_SENTENCES:,} sentences can wait to be tagged: give fewer texts")
+        self._sentences |= new
+        return len(new)
+
+    def _segments(self, documents: Iterable[Document]) -> Iterator[Segment]:
+        session = Session(self._cutter, through="sentences")
+        for document in documents:
+            yield from session.run(session.admit(document))
+        yield from session.run(session.ledger.close_all(time.time()))
+
+    def skip(self, sentence: Sentence) -> None:
+        """It comes again when all others are done."""
+        if sentence in self._sentences:
+            self._skipped.pop(sentence, None)
+            self._skipped[sentence] = None
+
+    def waiting(self, saved: set[Sentence]) -> dict[Sentence, str]:
+        """In the order to tag them in, each with the reason for its place."""
+        domain = load_domain(self._pipelines.settings.domain)
+        basis = domain.rule_set.rules, domain.glossary.entries, list(domain.definition.frames), len(self._sentences)
+        if basis != self._ranked_with or not self._ranked.keys() - saved - self._skipped.keys():
+            self._rank(saved)
+            self._ranked_with = basis
+        fresh = (sentence for sentence in (*self._ranked, *self._sentences) if sentence not in self._skipped)
+        done = saved | self._in_other_files
+        return {
+            sentence: self._ranked.get(sentence, "") for sentence in (*fresh, *self._skipped) if sentence not in done
+        }
+
+    def _rank(self, saved: set[Sentence]) -> None:
+        self._ranked = {}
+        if not self._sentences.keys() - saved - self._skipped.keys():
+            return
+        domain = load_domain(self._pipelines.settings.domain)
+        examples = self._examples()
+        tagged = {Sentence(" ".join(t.example.text.split()), t.example.turns is not None) for t in examples}
+        self._in_other_files = tagged - saved
+        untagged = (
+            sentence for sentence in self._sentences if sentence not in tagged and sentence not in self._skipped
+        )
+        doubts: dict[Sentence, tuple[list[Doubt], int]] = {}
+        with self._pipelines.current() as pipeline:
+            names = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", " ".join(domain.definition.frames)).lower()
+            experience = Experience(examples, domain.rule_set.rules, pipeline.segments(names.strip() or "_")[0])
+            for sentence in islice(untagged, RANKED_AT_ONCE):
+                segments = pipeline.segments({"id": "1", **sentence.document()}, through="frames")
+                found = [doubt for s in segments if s.tokens and s.tokens.words for doubt in experience.doubts(s)]
+                doubts[sentence] = found, sentence.text.count(" ") + 1
+        self._ranked = rank(doubts)
+
+
+def _sentences_of(segment: Segment) -> Iterator[Sentence]:
+    if segment.sentences:
+        for start, end in zip(segment.sentences.start.tolist(), segment.sentences.end.tolist(), strict=True):
+            text = " ".join(segment.text[start:end].split())
+            if len(text) <= LONGEST_SENTENCE and any(map(str.isalpha, text)):
+                yield Sentence(text, segment.speech is not None)

@@ -1,0 +1,85 @@
+// The cards of frames and the rows of entities. `point(element, target)` says what an element lights up.
+
+import { h, setChildren } from "./dom.js";
+import { clock, distinct } from "./wording.js";
+
+export function evidenceOf(properties) {
+  return properties.flatMap((property) => Object.values(property.fields).flatMap((field) => field.evidence));
+}
+
+export function entityLabel(entity) {
+  return entity.names[0] ?? (entity.mentions.find(({ kind }) => kind !== "pronoun") ?? entity.mentions[0])?.text ?? "";
+}
+
+export function drawEntity(entity) {
+  const label = entityLabel(entity);
+  entity.element.classList.toggle("main", Boolean(entity.hue));
+  if (entity.hue) entity.element.style.setProperty("--hue", entity.hue);
+  setChildren(
+    entity.element,
+    h("span.entity-type", {}, entity.type),
+    h("span.entity-name", {}, label),
+    h("span.count", {}, entity.mentions.length),
+    h("span.entity-phrases", {}, distinct(entity.mentions, 6, label).join(" · ")),
+  );
+}
+
+export function drawFrame(frame, entities, point) {
+  const topics = distinct(frame.topic, 4).join(" · ");
+  const [first] = frame.topic;
+  const rows = [];
+  const defaults = [];
+  for (const property of frame.properties) {
+    for (const [name, field] of Object.entries(property.fields)) {
+      const label = name === "value" ? property.name : `${property.name} ${name.replaceAll("_", " ")}`;
+      if (field.evidence.length) rows.push(point(fieldRow(label, field, entities), { frame, field }));
+      else defaults.push(h("span", {}, `${label} `, h("b", {}, field.value)));
+    }
+  }
+  const head = h(
+    "button.card-head",
+    {},
+    h("span.frame-type", {}, frame.type),
+    h("span.frame-topics", {}, topics),
+    !topics.toLowerCase().includes(frame.term.toLowerCase()) && h("span.aside", {}, frame.term),
+    h("span.aside.last", {}, [first?.speaker, first?.time && clock(first.time[0])].filter(Boolean).join(" ")),
+  );
+  const footer = defaults.length > 0 && h("div.defaults", { title: "Defaults: no rule fired" }, defaults);
+  setChildren(frame.element, point(head, { frame }), rows, footer);
+}
+
+function fieldRow(label, field, entities) {
+  const value = field.value.toLowerCase();
+  const entity = entities.get(field.evidence.find((span) => span.entity)?.entity);
+  const name = entity?.names[0];
+  const quotes = distinct(field.evidence, 3, value).map((text) => `“${text}”`);
+  return h(
+    "button.field",
+    {},
+    h("span.field-name", {}, label),
+    h(
+      "span.field-value",
+      {},
+      h("span.value", {}, field.value),
+      quotes.length > 0 && h("span.aside", {}, quotes.join(" ")),
+      name && !value.includes(name.toLowerCase()) ? h("span.referent", { "--hue": entity.hue }, name) : null,
+      field.normal?.date && h("span.aside", {}, field.normal.date),
+    ),
+    h("span.rule-id", {}, field.rule),
+  );
+}
+
+/** Why a field has its value: the words that the rule walked through, and the rule. */
+export function ruleOf(field) {
+  if (!field.rule) return h("p.aside", {}, "This field is copied from the topic.");
+  const [walk, rule] = field.path?.split("  by  ") ?? [];
+  return [
+    h(
+      "p.walk",
+      {},
+      h("span.rule-id", {}, field.rule),
+      walk?.replace(/ -(\S+)-> /g, " –$1→ ").replace(/ <-(\S+)- /g, " ←$1– "),
+    ),
+    rule ? h("code", {}, rule) : h("p.aside", {}, "Workers that run with --explain send the rule's text too."),
+  ];
+}

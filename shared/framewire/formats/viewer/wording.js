@@ -1,0 +1,33 @@
+// How numbers, times and colours are shown.
+
+// Far apart from one to the next, and none near the yellow of evidence.
+const HUES = [250, 150, 330, 55, 195, 295, 10, 125, 225, 170];
+
+export function hueAt(number) {
+  return HUES[number % HUES.length];
+}
+
+export function counted(count, one, many = `${one}s`) {
+  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+}
+
+export function clock(seconds) {
+  const whole = Math.max(0, Math.floor(seconds));
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
+  const pad = (number) => String(number).padStart(2, "0");
+  return `${hours ? `${hours}:${pad(minutes)}` : minutes}:${pad(whole % 60)}`;
+}
+
+/** The first few different phrases, each as it was first written. */
+export function distinct(spans, most, except = "") {
+  const phrases = new Map([[except.toLowerCase(), null]]);
+  for (const { text } of spans) {
+    if (phrases.size > most) break;
+    if (!phrases.has(text.toLowerCase())) phrases.set(text.toLowerCase(), text);
+  }
+  return [...phrases.values()].slice(1);
+}
+
+export function titleOf(result) {
+  return String(result.meta?.headline || result.id);
+}
