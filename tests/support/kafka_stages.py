@@ -18,12 +18,12 @@ class FaultyLexer(Lexer):
         super().annotate(segment)
 
 
-def install(folder):
+def install(folder, entry_point=f"lexer = {__name__}:FaultyLexer"):
     """The environment in which workers find this stage."""
     package = folder / "faulty_stages-1.dist-info"
     package.mkdir()
     (package / "METADATA").write_text("Metadata-Version: 2.1\nName: faulty-stages\nVersion: 1\n")
-    entry_points = f"[framewire.stages]\nlexer = {__name__}:FaultyLexer\n"
+    entry_points = f"[framewire.stages]\n{entry_point}\n"
     (package / "entry_points.txt").write_text(entry_points)
     paths = os.pathsep.join(
         [str(folder), str(Path(__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]

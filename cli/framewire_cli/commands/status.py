@@ -74,7 +74,7 @@ def describe(before: StageSurvey, after: StageSurvey, seconds: float) -> tuple[o
         state = "no worker"
     elif after.is_rebalancing:
         state = "rebalancing"
-    elif not before.lag or after.lag <= done * IN_FLIGHT_SECONDS:
+    elif after.lag <= done * IN_FLIGHT_SECONDS or not (before.lag or done):
         state = "keeping up" if arriving or done else "idle"
     elif not done:
         state = "no progress"
