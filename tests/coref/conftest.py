@@ -1,0 +1,13 @@
+import pytest
+
+from framewire import Pipeline
+
+
+@pytest.fixture(scope="session")
+def pipeline():
+    return Pipeline()
+
+
+@pytest.fixture(scope="session")
+def resolver(pipeline):
+    return pipeline.stage("coref")
