@@ -28,7 +28,7 @@ class Heads(nn.Module):
 
     def forward(self, states: Tensor) -> dict[str, Tensor]:
         dependents, heads, tags, label_dependents, label_heads = self.hidden(states).split(HIDDEN_WIDTHS, -1)
-        upos, xpos, names, types, root, opens = self.tags(tags.relu()).float().split(TAG_COUNTS, -1)
+        upos, xpos, names, types, root, opens = self.tags(tags.relu()).split(TAG_COUNTS, -1)
         return {
             "dependents": self.arc(dependents.relu()),
             "heads": heads.relu(),
@@ -45,15 +45,15 @@ class Heads(nn.Module):
     def arc_scores(self, scores: dict[str, Tensor], regions: Tensor) -> Tensor:
         """[rows, dependent, head], with the root on the diagonal. Arcs stay inside one region."""
         positions = torch.arange(regions.shape[1])
-        arcs = (scores["dependents"] @ scores["heads"].mT).float()
+        arcs = scores["dependents"] @ scores["heads"].mT
         arcs = arcs + self.distance_bias[_distance(positions - positions[:, None])]
         arcs = arcs.diagonal_scatter(scores["root"], dim1=1, dim2=2)
         return arcs.masked_fill(regions[:, :, None] != regions[:, None, :], -1e4)
 
     def label_scores(self, scores: dict[str, Tensor], head: Tensor) -> Tensor:
         of_head = scores["label_heads"].gather(1, head[..., None].expand(-1, -1, LABEL_WIDTH))
-        distance = self.label_distance(_distance(head - torch.arange(head.shape[1]))).to(of_head.dtype)
-        return self.label((scores["label_dependents"] + of_head + distance).relu()).float()
+        distance = self.label_distance(_distance(head - torch.arange(head.shape[1])))
+        return self.label((scores["label_dependents"] + of_head + distance).relu())
 
     def losses(self, states: Tensor, regions: Tensor, gold: Tensor) -> dict[str, Tensor]:
         """Each layer's loss, summed over the tokens for which `gold` [rows, tokens, COLUMNS] knows the answer."""

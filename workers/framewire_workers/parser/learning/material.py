@@ -60,7 +60,7 @@ class Material:
     def teacher_rounds(self, chance: random.Random) -> list[list[Example]]:
         gum, news = self.gum_written + self.gum_spoken, [e for e in self.named_news if e.labels[:, NAME].any()]
         chance.shuffle(news)
-        return [gum + self.ewt + news[:4000], gum + self.ewt + news[4000:8000], gum + news[8000:11000]]
+        return [gum + self.ewt + news[:3000], gum + news[3000:4000]]
 
     def label(self, teacher: Teacher) -> None:
         """Fill in what the corpora leave out. GUM has one type for all places, which names and LitBank narrow."""
@@ -76,6 +76,18 @@ class Material:
             for first, stop, type_ in mentions:
                 if type_ != EntityType.OTHER:
                     example.labels[example.head_of(first, stop), TYPES] = 1 << type_
+
+    def annotated_sources(self) -> list[Source]:
+        """What can be learned without the teacher. The shares add up to 100."""
+        return [
+            Source(self.gum_written, as_text=8, as_speech=2),
+            Source(self.gum_spoken, as_text=4, as_speech=3, spoken_numbers=0.1),
+            Source(self.ewt, as_text=11, as_speech=3),
+            Source(self.named_news, as_text=32, as_speech=16),
+            Source(self.recognised, as_text=0, as_speech=4),
+            Source(self.calls, as_text=0, as_speech=12, spoken_numbers=0.9, made_up_pauses=0.6),
+            Source(self.briefings, as_text=0, as_speech=5, made_up_pauses=0.3),
+        ]
 
     def sources(self) -> list[Source]:
         """The shares add up to 100."""

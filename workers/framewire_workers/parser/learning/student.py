@@ -17,17 +17,19 @@ from torch.nn import functional
 from framewire.network.features import PAUSES, PIECE_SLOTS, PLACES, Vocabulary, packed
 from framewire_workers.parser.learning.gazetteer import Gazetteer
 from framewire_workers.parser.learning.heads import Heads
+from framewire_workers.parser.learning.muon import Muon
 from framewire_workers.parser.learning.rows import Batch, Rows
 
 log = logging.getLogger(__name__)
 
 PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"
 PIECE_WIDTH, TRAIT_WIDTH, HIDDEN, LAYERS = 256, 128, 160, 3
-BATCH_TOKENS = 2304
-DROPOUT = 0.15
+BATCH_TOKENS = 3840
+DROPOUT = 0.17
 _TRAIT_DROPOUT = torch.tensor([0.25, 0.2, 0.02, 0.02, 0.05, 0.1, 0.1, 0.1, 0.2])
 _PIECE_DROPOUT = 0.06
 _FEWEST_OCCURRENCES = 12
+_WARM_UP_STEPS = 30
 
 
 def vocabulary_arrays(words: Iterable[str], gazetteer: Gazetteer) -> dict[str, NDArray[Any]]:
@@ -78,7 +80,7 @@ class Student(nn.Module):
         counts = (pieces > 0).sum(1, keepdim=True).clamp(min=1)
         meaning = functional.embedding_bag(pieces, self.pieces, mode="sum") / counts.sqrt()
         form = self.traits(traits) + (self.places(marks[..., 0]) + self.pauses(marks[..., 1])).flatten(0, 1)
-        states = torch.cat([meaning, form], 1).unflatten(0, slots.shape[:2]).bfloat16()
+        states = torch.cat([meaning, form], 1).unflatten(0, slots.shape[:2])
         for layer in self.layers:
             states, _ = layer(self._dropped(states))
         return self._dropped(states).transpose(0, 1).contiguous()
@@ -87,29 +89,29 @@ class Student(nn.Module):
         """One mask for a whole row, which is far cheaper to draw than one per token."""
         return states * functional.dropout(torch.ones_like(states[:1]), DROPOUT, self.training)
 
-    def learn(self, rows: Rows, steps: int, checkpoint: Callable[[], None]) -> None:
-        """Muon for the wide matrices and AdamW for the rest, with rates that fall to zero."""
+    def learn(self, rows: Rows, steps: int, rates: tuple[float, float], checkpoint: Callable[[], None]) -> None:
+        """Muon for the wide matrices and AdamW for the rest, at a rate that falls from one of `rates` to the other."""
         matrices = [w for w in (*self.layers.parameters(), self.heads.hidden.weight) if w.ndim == 2]
         others = [w for w in self.parameters() if not any(w is matrix for matrix in matrices)]
         optimisers = [
-            torch.optim.Muon(matrices, lr=4e-3, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
-            torch.optim.AdamW(others, lr=4e-3, betas=(0.9, 0.98), weight_decay=0.02, fused=True),
+            Muon(matrices, lr=1.0, weight_decay=0.03),
+            torch.optim.AdamW(others, lr=1.0, betas=(0.9, 0.98), weight_decay=0.02, fused=True),
         ]
-        rates = [torch.optim.lr_scheduler.LambdaLR(o, lambda n: min((n + 1) / 50, 1 - n / steps)) for o in optimisers]
+        rate = np.linspace(*rates, steps + 1) * np.minimum(np.arange(1, steps + 2) / _WARM_UP_STEPS, 1)
+        schedules = [torch.optim.lr_scheduler.LambdaLR(optimiser, rate.item) for optimiser in optimisers]
         totals: Counter[str] = Counter()
         for step in range(1, steps + 1):
             batch = rows.batch(BATCH_TOKENS)
-            with torch.autocast("cpu", torch.bfloat16):
-                regions, gold = torch.from_numpy(batch.regions), torch.from_numpy(batch.labels).long()
-                losses = self.heads.losses(self(batch), regions, gold)
+            regions, gold = torch.from_numpy(batch.regions), torch.from_numpy(batch.labels).long()
+            losses = self.heads.losses(self(batch), regions, gold)
             (sum(losses.values()) / BATCH_TOKENS).backward()
             nn.utils.clip_grad_norm_(matrices, 1.0)
-            for optimiser, rate in zip(optimisers, rates, strict=True):
+            for optimiser, schedule in zip(optimisers, schedules, strict=True):
                 optimiser.step()
                 optimiser.zero_grad()
-                rate.step()
+                schedule.step()
             totals.update({name: round(loss.item()) for name, loss in losses.items()})
-            if step % 500 == 0 or step == steps:
+            if step % 200 == 0 or step == steps:
                 log.info("network: step %d of %d, losses %s", step, steps, dict(totals))
                 totals.clear()
                 checkpoint()

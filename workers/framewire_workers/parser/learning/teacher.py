@@ -31,7 +31,7 @@ from framewire_workers.parser.learning.heads import Heads
 log = logging.getLogger(__name__)
 
 PRETRAINED = "FacebookAI/roberta-base"
-LAYERS, FROZEN_LAYERS = 8, 2  # syntax is read best from the middle layers, and fewer train sooner
+LAYERS, FROZEN_LAYERS = 6, 2  # syntax is read best from the middle layers, and fewer train sooner
 LONGEST = 120
 MOST_PIECES = 4  # per word, so that the longest sentence fits the encoder
 
@@ -80,17 +80,16 @@ class Teacher(nn.Module):
     def learn(self, rounds: Sequence[Sequence[Example]], chance: random.Random) -> None:
         batches = []
         for examples in rounds:
-            group = self.batches(chance.sample(examples, len(examples)), 640)
+            group = self.batches(chance.sample(examples, len(examples)), 512)
             batches += chance.sample(group, len(group))
         tuned = [weight for weight in self.encoder.parameters() if weight.requires_grad]
-        groups = [{"params": tuned, "lr": 1.2e-4}, {"params": self.heads.parameters(), "lr": 1.5e-3}]
+        groups = [{"params": tuned, "lr": 1.5e-4}, {"params": self.heads.parameters(), "lr": 1.5e-3}]
         optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
-        schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda n: min((n + 1) / 60, 1 - n / len(batches)))
+        schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda n: min((n + 1) / 40, 1 - n / len(batches)))
         for step, batch in enumerate(batches):
             gold = _padded([torch.from_numpy(example.labels).long() for example in batch], UNKNOWN)
-            with torch.autocast("cpu", torch.bfloat16):
-                states, filled = self(batch)
-                losses = self.heads.losses(nn.functional.dropout(states, 0.1), filled, gold)
+            states, filled = self(batch)
+            losses = self.heads.losses(nn.functional.dropout(states, 0.1), filled, gold)
             (sum(losses.values()) / filled.sum()).backward()
             nn.utils.clip_grad_norm_(self.parameters(), 2.0)
             optimiser.step()
@@ -105,10 +104,9 @@ class Teacher(nn.Module):
         """Give each example the labels that it lacks."""
         members = (torch.tensor(COARSE_TYPES) >> torch.arange(len(EntityType))[:, None] & 1).float()
         for batch in self.batches(examples, 1000):
-            with torch.autocast("cpu", torch.bfloat16):
-                states, filled = self(batch)
-                scores = self.heads(states)
-            flat = {name: score[filled].float().numpy() for name, score in scores.items()}
+            states, filled = self(batch)
+            scores = self.heads(states)
+            flat = {name: score[filled].numpy() for name, score in scores.items()}
             lengths = [len(example.words) for example in batch]
             bounds = np.cumsum([0, *lengths], dtype=np.int32)
             bias, no_groups = self.heads.distance_bias.detach().numpy(), np.empty((0, 2), np.int32)
@@ -116,8 +114,7 @@ class Teacher(nn.Module):
             found = np.full((bounds[-1], COLUMNS), UNKNOWN, np.int32)
             found[:, HEAD] = np.where(head < 0, np.arange(len(head)), head) - np.repeat(bounds[:-1], lengths)
             heads = _padded(torch.from_numpy(found[:, HEAD]).long().split(lengths), 0)
-            with torch.autocast("cpu", torch.bfloat16):
-                found[:, DEPREL] = self.heads.label_scores(scores, heads)[filled].argmax(-1)
+            found[:, DEPREL] = self.heads.label_scores(scores, heads)[filled].argmax(-1)
             found[:, UPOS], found[:, XPOS] = flat["upos"].argmax(-1), flat["xpos"].argmax(-1)
             found[:, NAME] = OUTSIDE
             for first, stop, type_ in best_names(flat["names"], bounds).tolist():
