@@ -133,7 +133,7 @@ class Line:
 def outline(source: Source) -> list[Line]:
     open_lines = [Line(0, -1, "")]
     for number, raw in source.lines():
-        text = raw.split(" #")[0].expandtabs(4)
+        text = raw.expandtabs(4).split(" #")[0]
         line = Line(number, len(text) - len(text.lstrip()), text.strip())
         while open_lines[-1].indent >= line.indent:
             open_lines.pop()

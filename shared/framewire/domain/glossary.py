@@ -56,7 +56,7 @@ def _bases(form: str) -> list[str]:
     """What the form may be an inflection of, whatever its part of speech turns out to be."""
     bases = [_irregular_bases().get(form, form)]
     for ending, tags in _TAGS_BY_ENDING.items():
-        if form.endswith(ending):
+        if form.endswith(ending) and len(form) > 3:  # not "as" or "its"
             bases += [load_lemmatizer().lemma(tag, form) for tag in tags]
     if len(form) > 4 and form[-1] in "aeis":
         bases += [form[: -len(old)] + new for old, new in _CLASSICAL_PLURALS.items() if form.endswith(old)]
@@ -131,7 +131,7 @@ def parse_glossary(source: Source) -> Glossary:
 
 
 def _parse_line(line: str) -> list[Entry]:
-    columns = [column.strip() for column in line.split(" # ")[0].split("|")]
+    columns = [column.strip() for column in line.expandtabs().split(" # ")[0].split("|")]
     if not 2 <= len(columns) <= 4:
         raise Mistake("expected `phrases | syntactic feature | semantic features | preferred term`")
     phrases, syntactic, semantic, preferred = columns + [""] * (4 - len(columns))

@@ -90,6 +90,10 @@ class _Tagger:
         self._definition = definition
         self.frame_types = set(definition.frames if definition else ())
 
+    def knows(self, name: str) -> bool:
+        fields = self._definition.fields.values() if self._definition else ()
+        return name in self.frame_types or any(name in (field.property, field.tag, *field.choices) for field in fields)
+
     def frames(self, marks: list[_Mark]) -> list[TaggedFrame]:
         frames: list[tuple[TaggedFrame, list[str]]] = []
         for mark in marks:
@@ -177,6 +181,9 @@ def parse_markup(source: Source, definition: Definition | None) -> list[Example]
             marked = " ".join(marked.removeprefix("speech:").split())
         text, marks = _strip_marks(source, marked, [number for number, _ in lines])
         with source.at(number):
+            for spaced in re.finditer(r"\]\s+\(([\w.-]+)[^()]*\)", marked):
+                if tagger.knows(spaced[1]):
+                    raise Mistake(f"a space stands between `]` and `{spaced[0][1:].strip()}`: take it out")
             if marks and not tagger.frame_types:
                 raise Mistake("name the frame types on a line before the examples, as in `frames: Attack, Arrest`")
             if spoken and text.split() != text.split(" "):

@@ -10,7 +10,8 @@ import numpy as np
 from framewire.domain.classes import WordClass
 from framewire.segment import Segment
 
-_FEWEST_WORDS = 4
+# A class of fewer words would fit them perfectly and say nothing of others.
+_FEWEST_WORDS = 12
 _RIDGE = 30.0
 # The share of the tagged words that each level of a class takes in.
 _LEVELS = (0.85, 0.6, 0.3)
@@ -37,13 +38,17 @@ def learn_classes(corpus: Segment, tagged: Mapping[str, list[int]]) -> list[Word
     weights = counts**0.5
     centred = vectors - np.average(vectors, axis=0, weights=weights)
     gram = (centred.T * weights) @ centred
-    gram += _RIDGE * np.trace(gram) / weights.sum() / len(gram) * np.eye(len(gram))
+    inverse = np.linalg.inv(gram + _RIDGE * max(np.trace(gram) / weights.sum() / len(gram), 1) * np.eye(len(gram)))
+    leverage = weights * (centred @ inverse * centred).sum(axis=1)
     words, classes = list(numbers), []
     for name, hit in hits.items():
         mass = weights * hit / counts
-        direction = np.linalg.solve(gram, centred.T @ mass)
-        rounded = np.rint(direction * _LARGEST_WEIGHT / max(np.abs(direction).max(), 1e-12)).astype(np.int64)
-        scores = vectors @ rounded
+        direction = inverse @ (centred.T @ mass)
+        scale = _LARGEST_WEIGHT / max(np.abs(direction).max(), 1e-12)
+        rounded = np.rint(scale * direction).astype(np.int64)
+        # Each word's score had it been left out, so that the levels are right for words that were.
+        residual = hit / counts - mass.sum() / weights.sum() - centred @ direction
+        scores = vectors @ rounded - np.rint(scale * residual * leverage / (1 - leverage)).astype(np.int64)
         order = np.argsort(-scores, kind="stable")
         reached = np.cumsum(mass[order]) / mass.sum()
         thresholds = sorted({int(scores[order[np.searchsorted(reached, level - 1e-9)]]) for level in _LEVELS})
