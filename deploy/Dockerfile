@@ -21,7 +21,7 @@ ENV PATH=/opt/framewire/bin:$PATH \
     FRAMEWIRE_METRICS_HOST=0.0.0.0 \
     FRAMEWIRE_LOG_FORMAT=json
 # The base image has no bytecode for the standard library, and a read-only container cannot save any.
-RUN python -c "import numba, onnxruntime, urllib.request, framewire.monitoring.endpoints, framewire_cli.commands.worker"
+RUN python -c "import numba, urllib.request, framewire.monitoring.endpoints, framewire_cli.commands.worker"
 USER 10001:10001
 WORKDIR /tmp
 ENTRYPOINT ["entrypoint", "framewire"]

@@ -1,15 +1,14 @@
-"""Runs the network with ONNX Runtime. Nothing is batched across calls, as int8 takes its scale from the batch."""
+"""Runs the network: embeddings, bidirectional LSTM layers, and the outputs of an `Encoding`."""
 
 import functools
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from framewire.arrays import Codes, Floats, Ints, compiled
 from framewire.lexicon.memo import Memo
 from framewire.model_files import load_model
-from framewire.network.encoding import Encoding
+from framewire.network.encoding import ARC_WIDTH, STARTS, STATIC_WIDTH, Encoding
 from framewire.network.features import (
     FIRST,
     LAST,
@@ -21,9 +20,11 @@ from framewire.network.features import (
     Vocabulary,
     pause_codes,
 )
+from framewire.network.layers import BiLstm, Linear
 
-# Sentences are laid end to end in rows, as in training. Four rows at once run twice as fast a token as one.
-_ROWS_WANTED, _MOST_ROWS, _LONGEST_ROW = 4, 6, 96
+_LONGEST_RUN = 96  # sentences are read end to end, in runs no longer than those of training
+_STATIC_RANGE = 3.0
+_TAGS, _VECTORS = STARTS["upos"], STARTS["vectors"]
 
 
 class Network:
@@ -39,19 +40,18 @@ class Network:
         )
         self._slots = Memo(Vocabulary(arrays).slots)
         self._tables = [arrays[name] for name in ("pieces", "piece_scales", "traits", "trait_scales", "marks")]
-        self._graphs = {name: arrays[f"{name}_graph"] for name in ("whole", "block")}
-        self._sessions: dict[str, Any] = {}
-        self._carry_shape = tuple(arrays["carry_shape"].tolist())
-        self._row_width = int(arrays["row_width"])
+        self._layers = [BiLstm(arrays, f"lstm{layer}") for layer in range(arrays["layer_count"])]
+        self._hidden, self._arc, self._tags = (Linear(arrays, name) for name in ("hidden", "arc", "tags"))
+        self._first_carry = np.zeros((len(self._layers), 2, self._layers[0].units), np.float32)
+        self._row_width = _VECTORS + 2 * self._layers[0].units + STATIC_WIDTH
 
     def read_text(self, words: Sequence[str], bounds: Ints) -> Encoding:
         """Encode sentences; sentence `s` has the words `bounds[s]:bounds[s + 1]`."""
         rows = np.empty((len(words), self._row_width), np.float32)
+        marks, stops = _mark_sentences(bounds)
         first = 0
-        while first < len(words):
-            marks, cells, lengths, steps = _lay_out(bounds, first)
-            stop = first + len(cells)
-            rows[first:stop] = self._run("whole", words[first:stop], marks, cells, steps, lengths, None)[0]
+        for stop in stops.tolist():
+            self._run(words[first:stop], marks[first:stop], self._first_carry.copy(), rows[first:stop])
             first = stop
         return Encoding(rows)
 
@@ -67,41 +67,20 @@ class Network:
         marks[0, 0] += FIRST * (carry is None)
         ends_turn = keep == len(words)
         marks[-1, 0] += LAST * ends_turn
-        cells, lengths = np.arange(len(words), dtype=np.int32), np.array([keep], np.int32)
-        rows, *next_carry = self._run(
-            "whole" if ends_turn else "block", words, marks, cells, len(words), lengths, carry
-        )
-        return Encoding(rows), None if ends_turn else next_carry[0]
+        rows = np.empty((keep, self._row_width), np.float32)
+        carry = (self._first_carry if carry is None else carry).copy()
+        self._run(words, marks, carry, rows)
+        return Encoding(rows), None if ends_turn else carry
 
-    def _run(
-        self,
-        graph: str,
-        words: Sequence[str],
-        marks: Ints,
-        cells: Ints,
-        steps: int,
-        lengths: Ints,
-        carry: Floats | None,
-    ) -> list[Floats]:
+    def _run(self, words: Sequence[str], marks: Ints, carry: Floats, rows: Floats) -> None:
+        """Fill `rows` for the first words, the rest being look-ahead, and move `carry` on to their end."""
         slots = np.frombuffer(b"".join(map(self._slots.__getitem__, words)), np.int32).reshape(-1, SLOTS)
-        inputs = _embed(slots, marks, cells, steps * len(lengths), *self._tables).reshape(steps, len(lengths), -1)
-        parts, _, width = self._carry_shape
-        if carry is None:
-            carry = np.zeros((parts, len(lengths), width), np.float32)
-        feed = {"inputs": inputs, "lengths": lengths, "cells": cells, "carry": carry.reshape(parts, -1, width)}
-        outputs: list[Floats] = self._session(graph).run(None, feed)
-        return outputs
-
-    def _session(self, graph: str) -> Any:
-        if graph not in self._sessions:
-            import onnxruntime
-
-            options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads = options.inter_op_num_threads = 1
-            options.enable_mem_pattern = False  # it keeps a plan for each input shape that it has seen
-            model = self._graphs.pop(graph).tobytes()
-            self._sessions[graph] = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-        return self._sessions[graph]
+        states = inputs = _embed(slots, marks, *self._tables)
+        for number, layer in enumerate(self._layers):
+            states = layer(states, len(rows), carry[number])
+        hidden = self._hidden(states[: len(rows)])
+        dependents, tags = _rectify(hidden)
+        _join(self._arc(dependents), hidden, self._tags(tags), states, inputs, rows)
 
 
 @functools.lru_cache(maxsize=2)
@@ -111,54 +90,65 @@ def load_network(folder: str | None) -> Network:
 
 
 @compiled
-def _lay_out(bounds: Ints, first: int) -> tuple[Ints, Ints, Ints, int]:
-    """One batch of sentences, from token `first` on.
+def _mark_sentences(bounds: Ints) -> tuple[Ints, Ints]:
+    """Each token's marks, and where each run of sentences stops."""
+    marks, stops = np.empty((bounds[-1], 2), np.int32), np.empty(len(bounds), np.int32)
+    count = run_first = 0
+    for sentence in range(len(bounds) - 1):
+        first, stop = bounds[sentence], bounds[sentence + 1]
+        if count == 0 or stop - run_first > _LONGEST_RUN:
+            count, run_first = count + 1, first
+        stops[count - 1] = stop
+        for token in range(first, stop):
+            marks[token, 0], marks[token, 1] = WRITTEN + FIRST * (token == first) + LAST * (token == stop - 1), NO_PAUSE
+    return marks, stops[:count]
 
-    Gives each token's marks and its cell in a [steps, rows] grid, the length of each row, and the number of steps.
-    """
-    limit = min(_LONGEST_ROW, (bounds[-1] - first) // _ROWS_WANTED + 8)
-    lengths = np.zeros(_MOST_ROWS, np.int32)
-    marks = np.empty((bounds[-1] - first, 2), np.int32)
-    rows = steps = count = 0
-    for s in range(len(bounds) - 1):
-        if bounds[s] < first:
-            continue
-        length = bounds[s + 1] - bounds[s]
-        if rows == 0 or lengths[rows - 1] + length > max(limit, steps):
-            if rows == _MOST_ROWS:
-                break
-            rows += 1
-        lengths[rows - 1] += length
-        steps = max(steps, int(lengths[rows - 1]))
-        for place in range(length):
-            marks[count, 0], marks[count, 1] = WRITTEN + FIRST * (place == 0) + LAST * (place == length - 1), NO_PAUSE
-            count += 1
-    cells = np.empty(count, np.int32)
-    count = 0
-    for row in range(rows):
-        for step in range(lengths[row]):
-            cells[count] = step * rows + row
-            count += 1
-    return marks[:count], cells, lengths[:rows], steps
+
+@compiled
+def _rectify(hidden: Floats) -> tuple[Floats, Floats]:
+    """`hidden` has columns for dependents, heads, tags and the two ends of a label. Gives the first and the third."""
+    width = hidden.shape[1] - _TAGS
+    dependents, tags = np.empty((len(hidden), ARC_WIDTH), np.float32), np.empty((len(hidden), width), np.float32)
+    for token in range(len(hidden)):
+        for i in range(ARC_WIDTH):
+            dependents[token, i] = max(hidden[token, i], np.float32(0))
+        for i in range(width):
+            tags[token, i] = max(hidden[token, 2 * ARC_WIDTH + i], np.float32(0))
+    return dependents, tags
+
+
+@compiled
+def _join(dependents: Floats, hidden: Floats, tags: Floats, states: Floats, inputs: Floats, rows: Floats) -> None:
+    for token in range(len(rows)):
+        row, ends = rows[token], hidden[token, 2 * ARC_WIDTH - _TAGS :]
+        for i in range(ARC_WIDTH):
+            row[i], row[ARC_WIDTH + i] = dependents[token, i], max(hidden[token, ARC_WIDTH + i], np.float32(0))
+        for i in range(len(ends)):
+            row[2 * ARC_WIDTH + i] = ends[i]
+        for i in range(tags.shape[1]):
+            row[_TAGS + i] = tags[token, i]
+        for i in range(states.shape[1]):
+            row[_VECTORS + i] = states[token, i]
+        static = row[-STATIC_WIDTH:]
+        for i in range(STATIC_WIDTH):
+            static[i] = min(max(inputs[token, i] / np.float32(_STATIC_RANGE), np.float32(-1)), np.float32(1))
 
 
 @compiled
 def _embed(
     slots: Ints,
     marks: Ints,
-    cells: Ints,
-    cell_count: int,
     pieces: Codes,
     piece_scales: Floats,
     traits: Codes,
     trait_scales: Floats,
     mark_vectors: Floats,
 ) -> Floats:
-    """[cells, width]: the sum of a word's pieces over the root of their number, then its traits and marks summed."""
+    """[tokens, width]: the sum of a word's pieces over the root of their number, then its traits and marks summed."""
     split = pieces.shape[1]
-    inputs = np.zeros((cell_count, split + traits.shape[1]), np.float32)
+    inputs = np.zeros((len(slots), split + traits.shape[1]), np.float32)
     for token in range(len(slots)):
-        left, right = inputs[cells[token], :split], inputs[cells[token], split:]
+        left, right = inputs[token, :split], inputs[token, split:]
         count = 0
         while count < PIECE_SLOTS and slots[token, count]:
             count += 1

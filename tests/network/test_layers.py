@@ -1,0 +1,69 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from framewire.network.layers import BiLstm, Linear
+from framewire.network.products import quantised
+
+UNITS, WIDTH = 16, 48
+
+
+def stored(name, matrix, bias):
+    weights, scales = quantised(np.float32(matrix))
+    return {f"{name}.weights": weights, f"{name}.scales": scales, f"{name}.bias": np.float32(bias)}
+
+
+@pytest.mark.parametrize("signs", ["mixed", "positive", "negative"])
+def test_products_are_exact_at_the_extremes(signs):
+    chance = np.random.default_rng(0)
+    matrix = chance.normal(size=(100, WIDTH))
+    matrix = {"mixed": matrix, "positive": abs(matrix), "negative": -abs(matrix)}[signs]
+    arrays = stored("it", matrix, np.zeros(100)) | {"it.scales": np.ones(100, np.float32)}
+    inputs = np.float32([np.full(WIDTH, 127), np.full(WIDTH, -127), *np.sign(matrix) * 127])
+    assert np.array_equal(Linear(arrays, "it")(inputs), inputs @ arrays["it.weights"].T)
+
+
+def test_a_processor_without_avx2_gets_the_same_products(tmp_path):
+    generic = {**os.environ, "NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-m", "pytest", f"{__file__}::test_products_are_exact_at_the_extremes"]
+    assert "3 passed" in subprocess.run(command, env=generic, capture_output=True, text=True).stdout
+
+
+def test_a_token_is_not_affected_by_its_batch():
+    chance = np.random.default_rng(1)
+    layer = Linear(stored("it", chance.normal(size=(70, WIDTH)), chance.normal(size=70)), "it")
+    inputs = np.float32(chance.normal(size=(5, WIDTH)) * [[1], [1000], [0], [0.01], [1]])
+    assert np.array_equal(layer(inputs), np.concatenate([layer(row[None]) for row in inputs]))
+
+
+def plain_lstm(inputs, across, along, bias):
+    state, cell, states = np.zeros(UNITS), np.zeros(UNITS), []
+    for row in inputs:
+        gates = (across @ row + along @ state + bias).reshape(4, UNITS)
+        let_in, kept, _, let_out = 1 / (1 + np.exp(-gates))
+        cell = kept * cell + let_in * np.tanh(gates[2])
+        state = let_out * np.tanh(cell)
+        states.append(state)
+    return np.array(states)
+
+
+def test_the_lstm_follows_the_float_equations_and_its_carry_continues_it():
+    chance = np.random.default_rng(2)
+    halved = np.repeat([0.5, 0.5, 1, 0.5], UNITS)
+    arrays, floats = {}, {}
+    for direction in ("forward", "backward"):
+        across, along, bias = floats[direction] = [
+            chance.normal(size=(4 * UNITS, *shape)) * 0.2 for shape in ([WIDTH], [UNITS], [])
+        ]
+        arrays |= stored(f"it.{direction}.input", across * halved[:, None], bias * halved)
+        arrays |= stored(f"it.{direction}.state", along * halved[:, None], bias * 0)
+    layer, inputs = BiLstm(arrays, "it"), np.float32(chance.normal(size=(12, WIDTH)))
+    carry = np.zeros((2, UNITS), np.float32)
+
+    states = layer(inputs, 7, carry)
+    assert states[:, :UNITS] == pytest.approx(plain_lstm(inputs, *floats["forward"]), abs=0.05)
+    assert states[::-1, UNITS:] == pytest.approx(plain_lstm(inputs[::-1], *floats["backward"]), abs=0.05)
+    assert np.array_equal(layer(inputs[7:], 5, carry)[:, :UNITS], states[7:, :UNITS])
