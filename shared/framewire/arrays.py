@@ -17,6 +17,6 @@ _Function = TypeVar("_Function", bound=Callable[..., object])
 
 def compiled(function: _Function) -> _Function:
     """Compile with numba, once per install. Sums may be reordered, but in the same way on every call."""
-    import numba
+    from framewire.machine_code import cached_jit  # a stage that compiles nothing is spared numba
 
-    return cast(_Function, numba.njit(cache=True, fastmath={"reassoc", "contract", "nsz"})(function))
+    return cast(_Function, cached_jit(function))

@@ -1,4 +1,4 @@
-"""Trained models on disk: each is one compressed archive of numpy arrays, with a format version and no pickle."""
+"""Trained models on disk: each is one archive of numpy arrays, with a format version and no pickle."""
 
 import hashlib
 from collections.abc import Mapping
@@ -24,11 +24,12 @@ def model_path(name: str, folder: str | Path | None) -> Path:
 
 
 def save_model(name: str, folder: Path, arrays: Mapping[str, ArrayLike]) -> None:
+    """Not compressed: that would save little space, and delay every start."""
     contents: dict[str, Any] = {key: np.asarray(value) for key, value in arrays.items()}
     digest = hashlib.sha256(b"".join(contents[key].tobytes() for key in sorted(contents)))
     folder.mkdir(parents=True, exist_ok=True)
     unfinished = folder / f"{name}.part.npz"
-    np.savez_compressed(unfinished, version=MODEL_VERSION, fingerprint=digest.hexdigest()[:12], **contents)
+    np.savez(unfinished, version=MODEL_VERSION, fingerprint=digest.hexdigest()[:12], **contents)
     unfinished.replace(folder / f"{name}.npz")
 
 
