@@ -69,6 +69,19 @@ def test_nitf():
     assert (killed.status, killed.text) == ("canceled", "")
 
 
+def test_nitf_counts_generations_and_kills_the_story_that_a_notice_names():
+    assert read(sample("nitf.xml").replace('version="4"', 'generation="73"'))[0].revision == 73
+    managing = '<docdata management-doc-idref="hp-6" management-idref-status="{}">'
+    notice, kill = read(sample("nitf.xml").replace("<docdata>", managing.format("canceled")))
+    assert (notice.id, notice.status, kill.id, kill.status) == ("hp-7", "usable", "hp-6", "canceled")
+    assert read(sample("nitf.xml").replace("<docdata>", managing.format("usable"))) == [notice]
+
+
+def test_a_feeds_unreadable_date_is_shown_and_not_guessed_at():
+    (story,) = read(rss("<title>Bridge closed</title><pubDate>01/02/2026</pubDate>"))
+    assert story.meta == {"headline": "Bridge closed", "date_as_written": "01/02/2026"}
+
+
 def test_ninjs_in_its_three_versions():
     (story,) = read(sample("ninjs.json"))
     assert (story.id, story.revision, story.text) == ("urn:harbour:9", 5, "The café closed.\n\nIt reopens soon.")

@@ -94,3 +94,15 @@ def test_an_unclear_text_column_must_be_chosen():
     assert "'body', 'content' could each be the text" in refusal(table, "t.csv")
     assert texts(read(table, "t.csv", text_column="Content")) == [("a", "Two")]
     assert "no column 'copy'" in refusal(table, "t.csv", text_column="copy")
+
+
+def test_the_date_in_our_own_meta_is_read_however_it_is_written():
+    def meta(date, **options):
+        return read(lines({"id": "a", "text": "", "meta": {"date": date}}), **options)[0].meta
+
+    assert meta("2026-03-14T08:00Z") == {"date": "2026-03-14T08:00Z"}
+    assert meta("14 March 2026") == meta("03/14/2026") == {"date": "2026-03-14"}
+    assert meta(1773532800) == {"date": "2026-03-15T00:00:00+00:00"}
+    assert meta("01/02/2026", date_order="dmy") == {"date": "2026-02-01"}
+    assert meta("last week") == {"date_as_written": "last week"}
+    assert "--date-order" in refusal(lines({"id": "a", "text": "", "meta": {"date": "01/02/2026"}}))

@@ -72,3 +72,39 @@ def test_from_overrides_what_is_recognised():
 
 def test_piped_texts_get_ids_of_their_own():
     assert read("One.", source.STANDARD_INPUT)[0].id != read("Two.", source.STANDARD_INPUT)[0].id
+
+
+@pytest.mark.parametrize(
+    ("data", "encoding", "cause"),
+    [
+        ("José left.\nHe ".encode() + b"\xffsaid no.", None, "a byte here is not UTF-8"),
+        ("José left.\nHe said “".encode()[:-1], None, "a byte here is not UTF-8"),
+        ("José left.\n".encode() + "Núñez too.".encode("cp1252"), None, "a byte here is not UTF-8"),
+        ("He left.\n".encode("utf-8-sig") + b"\xe9", None, "this is not UTF-8 text"),
+        ("He left.\nYes.".encode("utf-16")[:-1], None, "this is not UTF-16LE text"),
+        ("He left.\nJosé too.".encode("cp1252"), "utf-8", "this is not UTF-8 text"),
+        ("He left.\n、　、".encode("shift-jis"), None, "this is not UTF-8 or WINDOWS-1252 text"),
+    ],
+)
+def test_text_whose_encoding_is_in_doubt_is_refused(data, encoding, cause):
+    assert refusal(data, "a.txt", encoding=encoding).startswith(f"a.txt, line 2: {cause}")
+
+
+def test_a_named_encoding_settles_the_doubt_and_a_byte_order_mark_outranks_it():
+    both_ways = "“JOSÉ’S” café"
+    assert "--encoding" in refusal(both_ways.encode("cp1252"))
+    assert read(both_ways.encode("cp1252"), encoding="windows-1252")[0].text == both_ways
+    assert read(f"\ufeff{both_ways}".encode("utf-16-be"), encoding="utf-16")[0].text == both_ways
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.jsonl", '{"id": "a", "text": "é"}\n\n{"id": "b", "text": "é?"}\n{"id": "c", "text": "ñ"}\n'),
+        ("a.csv", 'id,text\nb,"Two\né? lines"\na,é\nc,ñ\n'),
+    ],
+)
+def test_a_bad_byte_costs_only_its_own_record(name, text):
+    documents, (error,) = read_all(text.encode().replace(b"?", b"\xff"), name)
+    assert [(document.id, document.text) for document in documents] == [("a", "é"), ("c", "ñ")]
+    assert error.startswith(f"{name}, line 3: a byte here is not UTF-8")

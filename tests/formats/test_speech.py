@@ -32,6 +32,19 @@ def test_whisper_joins_the_parts_of_a_word_and_spreads_untimed_segments():
     assert times(transcript)[2:] == [(2, 4), (4, 5), (5, 6)]
 
 
+def test_whisper_cpp_gives_whole_words_and_both_kinds_of_speaker_change():
+    def transcript(*segments):
+        timed = [{"offsets": {"from": 1000 * n, "to": 1000 * n + 1000}} | part for n, part in enumerate(segments)]
+        return read(lines({"result": {"language": "en"}, "transcription": timed}))[0]
+
+    parts = transcript(*({"text": text} for text in (" Ask", " Ok", "onkwo", " [BLANK_AUDIO]", " now")))
+    assert (said(parts), times(parts)) == ([(None, "Ask Okonkwo now")], [(0, 1), (1, 3), (4, 5)])
+    stereo = transcript({"text": " Why?", "speaker": "0"}, {"text": " Well.", "speaker": "?"})
+    assert said(stereo) == [("0", "Why?"), (None, "Well.")]
+    turns = transcript({"text": " Why?", "speaker_turn_next": True}, {"text": " Well,"}, {"text": " no."})
+    assert said(turns) == [(None, "Why?"), (None, "Well, no.")]
+
+
 def test_whisperx_keeps_the_words_that_it_could_not_align():
     words = [
         {"word": "in", "start": 1, "end": 2, "speaker": "S"},
@@ -194,3 +207,8 @@ def test_vosk_messages_on_one_line_or_many(indent):
     stream = [{"partial": "could"}, {"result": timed("good day", 0), "text": "good day"}, {"text": ""}, {"text": "all"}]
     pieces = read("\n" + "".join(json.dumps(message, indent=indent) + "\n" for message in stream), live=True)
     assert [said(piece) for piece in pieces] == [[(None, "good day")], [(None, "all")], []]
+
+
+def test_vosk_alternatives_give_the_best():
+    message = {"alternatives": [{"text": "good day", "confidence": 9}, {"text": "could they"}], "spk": [0.1]}
+    assert said(read(lines(message), live=True)[0]) == [(None, "good day")]

@@ -55,7 +55,7 @@ class Feed:
             raise FetchError(f"{self.name}: no answer within {self._timeout:g} s") from None
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise FetchError(f"{self.name}: {error}") from None
-        items = list(read_documents(body, self.name, self._options))
+        items = list(read_documents(body, self.name, replace(self._options, served_as=response.charset_encoding)))
         if items and all(isinstance(item, InputError) for item in items):
             raise FetchError(str(items[0]))
         given = {ask: response.headers.get(name, "") for name, ask in _CONDITIONS.items()}

@@ -34,6 +34,8 @@ class ReadOptions:
 
     format: str | None = None
     encoding: str | None = None
+    served_as: str | None = None
+    """The character set that a server gave. It counts as a declaration in the file does."""
     id_column: str | None = None
     text_column: str | None = None
     date_column: str | None = None

@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from pathlib import PurePath
 from typing import IO
 
@@ -13,7 +14,7 @@ from bs4.dammit import EncodingDetector
 
 from framewire.document import Document
 from framewire.errors import InputError
-from framewire.formats.decoding import decode
+from framewire.formats.decoding import Decoded, try_decoding
 from framewire.formats.options import ReadOptions
 
 STANDARD_INPUT = "standard input"
@@ -28,13 +29,20 @@ Items = Iterator[Document | InputError]
 """What a reader yields. After an error that it yields it goes on; one that it raises ends the input."""
 
 
+def _credible(encoding: str | None) -> str | None:
+    return None if encoding in _MISLEADING else encoding
+
+
 class Source:
     """Read it once, as `text` or by `lines`; `head` and `opening` may be looked at first."""
 
     def __init__(self, stream: IO[bytes], name: str, options: ReadOptions) -> None:
         self.name = name
         self.options = options
+        self._served_as = _credible(options.served_as)
         self.suffix = PurePath(name.lower().removesuffix(".gz")).suffix
+        self.undecodable: dict[int, InputError] = {}
+        """By number, those of `lines` so far whose text is not to be used."""
         buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
         self._stream = gzip.GzipFile(fileobj=buffered) if buffered.peek(2)[:2] == b"\x1f\x8b" else buffered
 
@@ -62,14 +70,17 @@ class Source:
 
     @cached_property
     def opening(self) -> str:
-        return (self.text if self._is_wide else self._decode(self.head))[:_HEAD_BYTES].lstrip()
+        return (self.text if self._is_wide else self._decode(self.head).text)[:_HEAD_BYTES].lstrip()
 
     @cached_property
     def text(self) -> str:
         data = self.head + self._stream.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise self.error(f"larger than {MAX_BYTES // MEGABYTE} MB; split it, or use JSON Lines or CSV")
-        return self._decode(data)
+        text, fault, line = self._decode(data)
+        if fault:
+            raise self._undecodable(fault, line)
+        return text
 
     def text_within(self, megabytes: int, what: str) -> str:
         if len(self.text) > megabytes * MEGABYTE:
@@ -81,19 +92,24 @@ class Source:
         if self._is_wide:
             yield from io.StringIO(self.text)
             return
-        for lines in (io.BytesIO(self.head), iter(self._read_line, b"")):
-            for line in lines:
-                text = decode(line, self.options.encoding)
-                yield from io.StringIO(text) if b"\r" in line else (text,)
+        raw_lines = chain(io.BytesIO(self.head), iter(self._read_line, b""))
+        for number, line in enumerate(chain.from_iterable(raw.splitlines(keepends=True) for raw in raw_lines), 1):
+            text, fault, _ = try_decoding(line, self.options.encoding, declared=self._served_as)
+            if fault:
+                self.undecodable[number] = self._undecodable(fault, number)
+            yield text
 
     @property
     def _is_wide(self) -> bool:
         """UTF-16 and UTF-32 cannot be cut into lines before they are decoded."""
         return b"\0" in self.head[:8] or self.head.startswith((b"\xff\xfe", b"\xfe\xff"))
 
-    def _decode(self, data: bytes) -> str:
+    def _decode(self, data: bytes) -> Decoded:
         declared = EncodingDetector.find_declared_encoding(data[:2048], is_html=True)
-        return decode(data, self.options.encoding, declared=None if declared in _MISLEADING else declared)
+        return try_decoding(data, self.options.encoding, declared=_credible(declared) or self._served_as)
+
+    def _undecodable(self, fault: str, line: int) -> InputError:
+        return self.error(f"{fault} with --encoding", line)
 
     def _read_line(self) -> bytes:
         line = self._stream.readline(MAX_BYTES + 1)

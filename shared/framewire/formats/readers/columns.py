@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from framewire.errors import InputError
 from framewire.formats.options import ReadOptions
-from framewire.formats.readers.dates import iso_date
+from framewire.formats.readers.dates import dated
 
 # The first name wins. Of the others, one must be alone to be taken.
 _USUAL_NAMES = {
@@ -77,8 +77,7 @@ def document_fields(record: Mapping[str, Any], columns: Columns, options: ReadOp
     if columns.id:
         fields["id"] = record[columns.id]
     if columns.date and (written := record[columns.date]):
-        date = iso_date(str(written), options.date_order)
-        meta["date" if date else "date_as_written"] = date or written
+        meta |= dated(written, options.date_order)
     if str(meta.get("revision")).isdecimal():
         fields["revision"] = meta.pop("revision")
     if str(meta.get("status")).lower() in ("usable", "canceled"):

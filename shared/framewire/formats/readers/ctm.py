@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from framewire.document import read_document
-from framewire.formats.decoding import decode
+from framewire.formats.decoding import try_decoding
 from framewire.formats.readers.turns import Spoken, by_channel, interleave, spoken, turns_of
 from framewire.formats.source import Items, Source
 
@@ -76,7 +76,10 @@ def _with_speakers(words: list[tuple[str, Spoken]], speech: dict[str, list[_Spee
 
 def _read_rttm(source: Source) -> dict[str, dict[str, list[_Speech]]]:
     speech: dict[str, dict[str, list[_Speech]]] = {}
-    for line, fields in _fields(decode(source.options.rttm or b"")):
+    text, fault, line = try_decoding(source.options.rttm or b"", source.options.encoding)
+    if fault:
+        raise source.error(f"line {line} of its RTTM file: {fault}")
+    for line, fields in _fields(text):
         if fields[0].upper() != "SPEAKER":
             continue
         try:

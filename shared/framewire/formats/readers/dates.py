@@ -46,6 +46,12 @@ def iso_date(written: str, order: str | None = None) -> str | None:
     return normal
 
 
+def dated(written: object, order: str | None = None) -> dict[str, object]:
+    """A story's date as `meta` holds it. What is no date is kept under another name."""
+    date = iso_date(str(written), order)
+    return {"date": date} if date else {"date_as_written": written}
+
+
 def unix_time(date: str | None) -> int | None:
     """For a format whose only version is the time of the last change."""
     if date is None:

@@ -15,6 +15,10 @@ def read_nitf(source: Source) -> Items:
         raise source.error("there is no <nitf> element")
     for number, nitf in enumerate(articles, 1):
         yield _nitf_story(nitf, source.numbered_id(number))
+        # A kill may be a notice of its own that names the story.
+        other, status = (_first(nitf, f"head/docdata/@management-{name}") for name in ("doc-idref", "idref-status"))
+        if other and (notice := story(other, "", status=status)).status == "canceled":
+            yield notice
 
 
 def read_newsml(source: Source) -> Items:
@@ -54,7 +58,7 @@ def _nitf_story(nitf: Element, unnamed_id: str) -> Document:
         date=issued or released,
         source=_first(nitf, "body/body.head/distributor", "head/pubdata/@name", "head/docdata/doc.copyright/@holder"),
         link=_first(nitf, "head/pubdata/@ex-ref"),
-        revision=version_number(_first(nitf, "head/docdata/du-key/@version")),
+        revision=version_number(_first(nitf, "head/docdata/du-key/@version", "head/docdata/du-key/@generation")),
         status=status,
         embargo=(released or UNTIL_RELEASED) if is_embargoed else None,
     )

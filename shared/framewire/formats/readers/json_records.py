@@ -9,10 +9,12 @@ from framewire.document import Document, read_document
 from framewire.errors import InputError
 from framewire.formats.readers import live, recognisers
 from framewire.formats.readers.columns import choose_columns, document_fields
+from framewire.formats.readers.dates import dated
 from framewire.formats.readers.json_values import json_values
 from framewire.formats.readers.recognisers import Record
 from framewire.formats.readers.turns import turns_of
 from framewire.formats.source import STANDARD_INPUT, Items, Source
+from framewire.lexicon.story_dates import story_date
 
 _TRANSCRIPTS = {
     "whisper": recognisers.whisper_words,
@@ -88,7 +90,10 @@ class _RecordReader:
                 record = document_fields(record, choose_columns(record, options), options)
             if "id" not in record:
                 raise InputError('the document has no "id"; if it has another name, give that with --id-column')
-        return read_document(record)
+        document = read_document(record)
+        if document.meta.get("date") and not story_date({"meta": document.meta}):
+            document.meta |= dated(document.meta.pop("date"), options.date_order)
+        return document
 
     def _recognise(self, record: Record) -> str:
         if self._options.text_column:
@@ -112,8 +117,12 @@ def _message_format(record: Record) -> str | None:
         return "deepgram"
     if "TranscriptEvent" in record or isinstance(record.get("Transcript"), dict):
         return "amazon"
-    is_final = record.keys() >= {"result", "text"} or record == {"text": ""} or record.keys() == {"alternatives"}
+    is_final = record.keys() >= {"result", "text"} or record == {"text": ""} or _is_vosk_list(record)
     return "vosk" if is_final or "partial" in record else None
+
+
+def _is_vosk_list(record: Record) -> bool:
+    return record.keys() - {"spk", "spk_frames"} == {"alternatives"}
 
 
 def _transcript_format(record: Record) -> str | None:

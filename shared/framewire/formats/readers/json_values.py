@@ -31,6 +31,9 @@ def _line_values(source: Source) -> Values:
     gathered: list[str] = []
     number = 0
     for number, line in enumerate(source.lines(), 1):
+        if number in source.undecodable:
+            yield number, source.undecodable.pop(number)
+            continue
         if gathered and line.startswith("{"):
             yield from _values("".join(gathered), number - len(gathered), source)
             gathered.clear()

@@ -12,8 +12,7 @@ Record = dict[str, Any]
 def whisper_words(record: Record) -> list[Spoken]:
     """Whisper, its API, whisper.cpp, whisper-timestamped and WhisperX."""
     if "transcription" in record:
-        spans = ((part["text"].split(), part["offsets"]) for part in record["transcription"])
-        return [word for words, time in spans for word in spread(words, time["from"] / 1000, time["to"] / 1000)]
+        return _whisper_cpp_words(record["transcription"])
     words: list[Spoken] = []
     for segment in [record] if record.get("words") else record["segments"]:
         speaker = segment.get("speaker")
@@ -26,10 +25,32 @@ def whisper_words(record: Record) -> list[Spoken]:
         for text, item in zip(written, segment["words"], strict=True):
             word = spoken(text, item.get("start"), item.get("end"), speaker := item.get("speaker", speaker))
             if marks_spaces and not text.startswith(" "):
-                words[-1] = words[-1]._replace(word=words[-1].word + word.word, end=word.end)
+                words[-1] = _joined(words[-1], word)
             else:
                 words.append(word)
     return words
+
+
+def _whisper_cpp_words(segments: list[Record]) -> list[Spoken]:
+    """With --max-len a segment may end inside a word, and the next then opens without a space."""
+    marks_spaces = 2 * sum(segment["text"].startswith(" ") for segment in segments) > len(segments)
+    words: list[Spoken] = []
+    opens_turn = False
+    for segment in segments:
+        text, time = segment["text"].replace("[BLANK_AUDIO]", " "), segment["offsets"]
+        speaker = None if segment.get("speaker") == "?" else segment.get("speaker")
+        if said := spread(text.split(), time["from"] / 1000, time["to"] / 1000, speaker):
+            if words and marks_spaces and not (opens_turn or text.startswith(" ")):
+                said[0] = _joined(words.pop(), said[0])
+            elif opens_turn:
+                said[0], opens_turn = said[0]._replace(opens_turn=True), False
+            words += said
+        opens_turn = opens_turn or bool(segment.get("speaker_turn_next"))
+    return words
+
+
+def _joined(word: Spoken, rest: Spoken) -> Spoken:
+    return word._replace(word=word.word + rest.word, end=rest.end)
 
 
 def amazon_words(record: Record) -> list[Spoken]:

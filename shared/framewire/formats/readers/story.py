@@ -2,12 +2,24 @@
 
 from contextlib import suppress
 
+from pydantic import Field
+
 from framewire.document import Document, read_document
 from framewire.formats.readers.dates import AmbiguousDateError, iso_date
 
 UNTIL_RELEASED = "further notice"
 """The embargo of a story that has one with no end."""
 _WITHDRAWN = {"canceled", "cancelled", "killed", "withheld"}
+
+
+class FeedItem(Document):
+    """A story whose id, such as "1042", means something only on its own `site`."""
+
+    site: str = Field(exclude=True)
+
+    def set_apart(self) -> Document:
+        """For when another site's story has its id."""
+        return read_document(dict(self) | {"id": f"{self.id[:1500]}@{self.site[:200]}"})
 
 
 def story(
@@ -26,7 +38,7 @@ def story(
     headline = " ".join((headline or "").split())
     meta = {
         "headline": headline,
-        "date": wire_date(date),
+        "date" if (iso := wire_date(date)) else "date_as_written": iso or date,
         "source": " ".join((source or "").split()),
         "link": (link or "").strip(),
         "embargo": wire_date(embargo) or embargo,

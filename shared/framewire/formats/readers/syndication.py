@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 from typing import Any
 
 import feedparser
@@ -11,10 +12,11 @@ from framewire.document import Document
 from framewire.errors import InputError
 from framewire.formats.readers.dates import unix_time
 from framewire.formats.readers.markup import html_text, paragraphs, parse_xml
-from framewire.formats.readers.story import story, wire_date
+from framewire.formats.readers.story import FeedItem, story, wire_date
 from framewire.formats.source import Items, Source
 
 _TOMBSTONE = "{http://purl.org/atompub/tombstones/1.0}deleted-entry"
+_HOST = re.compile(r"//(?:www\.)?([^/?#]+)")
 
 
 def read_feed(source: Source) -> Items:
@@ -23,15 +25,22 @@ def read_feed(source: Source) -> Items:
     feed = feedparser.parse(io.BytesIO(etree.tostring(root)), sanitize_html=False, resolve_relative_uris=False)
     if not (feed.get("version") or feed.entries):
         raise source.error("this is neither RSS nor Atom")
+    publisher, host = _text(feed.feed.get("title_detail")), _HOST.search(feed.feed.get("link", "").lower())
+    site = host[1] if host else publisher
     for number, entry in enumerate(feed.entries, 1):
         try:
-            yield _story(entry, _text(feed.feed.get("title_detail")))
+            yield _of_site(_story(entry, publisher), site)
         except InputError as error:
             yield source.error(f"item {number}: {error}")
     for tombstone in root.iter(_TOMBSTONE):
         if id := tombstone.get("ref"):
             revision = unix_time(wire_date(tombstone.get("when")))
-            yield story(id, "", revision=revision, status="canceled")
+            yield _of_site(story(id, "", revision=revision, status="canceled"), site)
+
+
+def _of_site(item: Document, site: str) -> Document:
+    is_uri = ":" in item.id
+    return item if is_uri else FeedItem(**dict(item), site=site)
 
 
 def _story(entry: Any, publisher: str) -> Document:

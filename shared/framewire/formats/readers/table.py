@@ -20,11 +20,14 @@ def read_csv(source: Source) -> Items:
     if not "".join(first_lines).strip():
         return
     header = find_header(first_lines, source.options) or _first_line_as_header(first_lines, source)
-    rows = _rows(chain(first_lines[header.line :], lines), header)
+    if header.line in source.undecodable:
+        raise source.undecodable[header.line]
+    rows = _rows(chain(first_lines[header.line :], lines), header, source)
     for number, (line, cells) in enumerate(rows, 1):
+        if isinstance(cells, InputError):
+            yield cells
+            continue
         try:
-            if isinstance(cells, InputError):
-                raise cells
             fields = document_fields(_record(cells, header), header.columns, source.options)
             yield read_document({"id": f"{source.id}#{number}"} | fields)
         except InputError as error:
@@ -41,7 +44,7 @@ def _first_line_as_header(lines: list[str], source: Source) -> Header:
         raise source.error(error, number) from None
 
 
-def _rows(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str] | InputError]]:
+def _rows(lines: Iterator[str], header: Header, source: Source) -> Iterator[tuple[int, list[str] | InputError]]:
     """Each row with the line that it starts on. Empty rows, and the header again in joined files, are passed over."""
     reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
     while True:
@@ -52,9 +55,11 @@ def _rows(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str]
             return
         except csv.Error as error:
             cause = f"broken CSV as far as line {header.line + reader.line_num}: {error}"
-            yield line, InputError(f"{cause}; look for a quotation mark that is not closed or not doubled")
+            yield line, source.error(f"{cause}; look for a quotation mark that is not closed or not doubled", line)
         else:
-            if any(cells) and cells != header.names:
+            if damaged := [n for n in range(line, header.line + reader.line_num + 1) if n in source.undecodable]:
+                yield line, source.undecodable.pop(damaged[0])
+            elif any(cells) and cells != header.names:
                 yield line, cells
 
 
