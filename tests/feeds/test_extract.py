@@ -44,6 +44,13 @@ def test_files_folders_feeds_and_standard_input_in_the_order_given():
     ]
 
 
+def test_a_plain_id_is_one_story_only_within_its_site():
+    sites = {"a.rss": "harbour.example", "b.rss": "www.harbour.example", "c.rss": "hill.example"}
+    for name, site in sites.items():
+        Path(name).write_text(feed("7 fire", "urn:wire:8 flood", site=site)[2])
+    assert [result["id"] for result in results(extract(*sites).stdout)] == ["7", "urn:wire:8", "7@hill.example"]
+
+
 def test_bad_input_gets_a_line_each_and_the_rest_goes_on():
     Path("a.jsonl").write_text('{"id": "a", "text": "Yes."}\n{"id": "b"\n{"id": "c", "text": "No."}\n')
     Path("a.bin").write_bytes(bytes(100))

@@ -45,7 +45,7 @@ def server():
 
 @pytest.fixture
 def follow(tmp_path):
-    def run(*names, until, receiver=None, timeout=20):
+    def run(*names, until, receiver=None, timeout=20, batches=True):
         receiver, deadline = receiver or Receiver(), time.monotonic() + 20
         state = tmp_path / "state.sqlite"
         inputs = Inputs(names=names, reading=ReadOptions(), follow=True, interval=0.02, timeout=timeout, state=state)
@@ -55,7 +55,9 @@ def follow(tmp_path):
             if until(receiver):
                 signal.raise_signal(signal.SIGTERM)
 
-        deliver(inputs, receiver, Report(shows_progress=False), identity="test", on_idle=stop_when_done)
+        deliver(
+            inputs, receiver, Report(shows_progress=False), identity="test", on_idle=stop_when_done, batches=batches
+        )
         return receiver
 
     return run
@@ -96,6 +98,30 @@ def test_what_the_receiver_never_confirmed_comes_again(server, follow):
     with pytest.raises(FramewireError, match="down"):
         follow(server.url + "/wire", until=has("a one"), receiver=Receiver(fails=True))
     assert follow(server.url + "/wire", until=has("a one")).texts == ["a one"]
+
+
+def test_without_batches_a_crash_repeats_no_story_that_came_before(server, follow):
+    class Dying(Receiver):
+        def send(self, document):
+            if document.id == "c":
+                raise FramewireError("killed")
+            super().send(document)
+
+    server.scripts["/wire"] = [feed("a one", "b two", "c three")]
+    with pytest.raises(FramewireError, match="killed"):
+        follow(server.url + "/wire", until=has("never"), receiver=Dying(), batches=False)
+    assert follow(server.url + "/wire", until=has("c three")).texts == ["c three"]
+
+
+def test_two_sites_that_use_one_id_keep_their_stories_apart_across_restarts(server, follow):
+    def ids(path, last):
+        return [document.id for document in follow(server.url + path, until=has(last)).documents]
+
+    server.scripts |= {"/first": [feed("7 fire")], "/second": [feed("7 flood", "8 gale", site="hill.example")]}
+    assert ids("/first", "7 fire") == ["7"]
+    assert ids("/second", "8 gale") == ["7@hill.example", "8"]
+    server.scripts["/second"] = [feed("7 flood", "8 gale", "9 calm", site="hill.example")]
+    assert ids("/second", "9 calm") == ["9"]
 
 
 def test_a_new_time_stamp_alone_is_no_new_story(server, follow):
@@ -180,3 +206,9 @@ def test_messages_leave_out_a_feeds_password_and_key(server):
     with pytest.raises(FetchError) as raised:
         fetch(server.url.replace("//", "//ana:hunter2@") + "/wire?desk=city&api_key=abc123")
     assert str(raised.value) == f"{server.url}/wire?desk=city&api_key=…: the server answered 403 Forbidden"
+
+
+def test_the_character_set_that_a_server_gives_is_used(server):
+    headers = {"Content-Type": "application/rss+xml; charset=ISO-8859-2"}
+    server.scripts["/wire"] = [(200, headers, feed("a Wałęsa")[2].encode("iso-8859-2"))]
+    assert fetch(server.url + "/wire").items[0].text == "a Wałęsa"

@@ -9,10 +9,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 HANG = "hang"
 
 
-def feed(*titles):
+def feed(*titles, site="harbour.example"):
     """An answer with an RSS item for each title, whose first word is its id."""
     items = "".join(f"<item><guid>{title.split()[0]}</guid><title>{title}</title></item>" for title in titles)
-    return 200, {"ETag": f'"{"+".join(titles)}"'}, f"<rss version='2.0'><channel>{items}</channel></rss>"
+    channel = f"<channel><link>https://{site}/</link>{items}</channel>"
+    return 200, {"ETag": f'"{"+".join(titles)}"'}, f"<rss version='2.0'>{channel}</rss>"
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -26,13 +27,14 @@ class _Handler(BaseHTTPRequestHandler):
         status, headers, body = answer
         if "ETag" in headers and self.headers["If-None-Match"] == headers["ETag"]:
             status, body = 304, ""
+        body = body.encode() if isinstance(body, str) else body
         self.server.answered[path].append((time.monotonic(), status))
         with suppress(ConnectionError):
             self.send_response(status)
-            for name, value in ({"Content-Length": len(body.encode())} | headers).items():
+            for name, value in ({"Content-Length": len(body)} | headers).items():
                 self.send_header(name, value)
             self.end_headers()
-            self.wfile.write(body.encode())
+            self.wfile.write(body)
 
     def log_message(self, *_):
         pass

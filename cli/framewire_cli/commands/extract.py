@@ -62,7 +62,9 @@ def command(
         ):
             if not (output and stream.seekable() and stream.tell()):
                 stream.write(writer.opening())
-            deliver(inputs, extraction, report, identity=identity, output=output, on_idle=extraction.tick)
+            deliver(
+                inputs, extraction, report, identity=identity, output=output, on_idle=extraction.tick, batches=jobs > 1
+            )
             extraction.finish()
             stream.write(writer.closing())
             stream.flush()

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from framewire.document import Document
 from framewire.errors import InputError
+from framewire.formats.readers.story import FeedItem
 from framewire.formats.reading import read_documents
 from framewire.formats.source import STANDARD_INPUT, Items
 from framewire_cli.feeds.files import Files, without_rttm
@@ -34,8 +35,12 @@ def deliver(
     identity: str,
     output: Path | None = None,
     on_idle: Callable[[], object] = lambda: None,
+    batches: bool = True,
 ) -> None:
-    """`identity` names the destination, for each of which `--follow` remembers what it has delivered."""
+    """`identity` names the destination, for each of which `--follow` remembers what it has delivered.
+
+    `batches` says that the destination is faster if it is not flushed after each document.
+    """
     names, rttm = without_rttm(inputs.names)
     inputs = replace(inputs, names=names, reading=replace(inputs.reading, rttm=rttm))
     ours = [output or Path("/dev/stdout")]
@@ -45,10 +50,13 @@ def deliver(
     if inputs.follow:
         from framewire_cli.feeds.following import Follower
 
-        Follower(inputs, files, destination, report, identity).run(on_idle)
+        Follower(inputs, files, destination, report, identity, batches=batches).run(on_idle)
         return
+    first_sites: dict[str, str] = {}
     for name in inputs.names:
         for item in _read(name, inputs, files):
+            if isinstance(item, FeedItem) and first_sites.setdefault(item.id, item.site) != item.site:
+                item = item.set_apart()
             hand_over(item, destination, report)
     destination.flush()
 

@@ -1,6 +1,10 @@
 """The destination of `extract`: documents go through the pipeline and out as bytes."""
 
+import io
+import os
+import stat
 import time
+from contextlib import suppress
 from typing import IO
 
 from framewire.document import Document
@@ -35,6 +39,9 @@ class Extraction:
     def flush(self) -> None:
         if self._jobs:
             self._jobs.flush()
+        with suppress(io.UnsupportedOperation):
+            if stat.S_ISREG(os.fstat(self._output.fileno()).st_mode):
+                os.fsync(self._output.fileno())
 
     def finish(self) -> None:
         """End the documents whose last piece never came."""

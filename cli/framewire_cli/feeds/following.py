@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from framewire.document import Document
 from framewire.errors import InputError
+from framewire.formats.readers.story import FeedItem
 from framewire.formats.reading import read_documents
 from framewire.formats.source import STANDARD_INPUT
 from framewire_cli.feeds.delivery import Destination, hand_over, is_url
@@ -37,7 +38,9 @@ class _Arrival(NamedTuple):
 
 
 class Follower:
-    def __init__(self, inputs: Inputs, files: Files, destination: Destination, report: Report, identity: str) -> None:
+    def __init__(
+        self, inputs: Inputs, files: Files, destination: Destination, report: Report, identity: str, *, batches: bool
+    ) -> None:
         self._inputs = inputs
         self._files = files
         self._destination = destination
@@ -46,6 +49,7 @@ class Follower:
         self._memory: Memory | None = None
         self._arrivals: queue.Queue[_Arrival | Exception | None] = queue.Queue(_WAITING_ARRIVALS)
         self._stopping = threading.Event()
+        self._batch_seconds = _COMMIT_SECONDS if batches else 0
         self._committed = time.monotonic()
 
     def run(self, on_idle: Callable[[], object]) -> None:
@@ -89,15 +93,17 @@ class Follower:
         for item in arrival.items:
             if source and self._stopping.is_set():
                 return
+            if memory and isinstance(item, FeedItem) and not memory.claim(item.id, item.site):
+                item = item.set_apart()
             if not (source and memory) or isinstance(item, InputError) or memory.is_new(source, item):
                 hand_over(item, self._destination, self._report)
-            if time.monotonic() - self._committed > _COMMIT_SECONDS:
+            if time.monotonic() - self._committed >= self._batch_seconds:
                 self._commit()
         if source and memory:
             memory.finish(source, arrival.marker)
 
     def _commit(self) -> None:
-        """In this order a crash can repeat the last moment's stories, and can lose none."""
+        """In this order a crash can repeat the last batch, and can lose none."""
         self._destination.flush()
         if self._memory:
             self._memory.commit()

@@ -14,8 +14,12 @@ from framewire.errors import FormatVersionError, FramewireError
 STATE_VERSION = 1
 # A story is forgotten this long after it has left its feed.
 _REMEMBER_SECONDS = 90 * 24 * 3600
+# Some feeds stamp every item with the time of the request.
+_INCIDENTAL = {"date", "date_as_written", "link", "source"}
 _SCHEMA = f"""
     PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = NORMAL;
+    CREATE TABLE IF NOT EXISTS claims (id BLOB PRIMARY KEY, site BLOB);
     CREATE TABLE IF NOT EXISTS sources (source BLOB PRIMARY KEY, marker BLOB);
     CREATE TABLE IF NOT EXISTS stories (
         story BLOB, content BLOB, revision INTEGER, source BLOB, seen REAL, UNIQUE (story, content, revision)
@@ -52,11 +56,17 @@ class Memory:
         row = self._database.execute("SELECT marker FROM sources WHERE source = ?", [_digest(source)]).fetchone()
         return orjson.loads(row[0]) if row else {}
 
+    def claim(self, id: str, site: str) -> bool:
+        """Whether this is the first site to have used the id. It keeps it for good, so no story is renamed."""
+        with self._database as database:
+            database.execute("INSERT OR IGNORE INTO claims VALUES (?, ?)", [_digest(id), _digest(site)])
+            (first,) = database.execute("SELECT site FROM claims WHERE id = ?", [_digest(id)]).fetchone()
+        return bool(first == _digest(site))
+
     def is_new(self, source: str, document: Document) -> bool:
         """Not if this very version was delivered before, nor if only its version number has changed."""
         story = _digest(f"{document.id}\0{document.seq}")
-        # Some feeds stamp every item with the time of the request.
-        content = _digest(document.model_dump_json(exclude={"revision": True, "meta": {"date", "link", "source"}}))
+        content = _digest(document.model_dump_json(exclude={"revision": True, "meta": _INCIDENTAL}))
         revision = -1 if document.revision is None else document.revision
         query = "SELECT content, revision FROM stories WHERE story = ? ORDER BY rowid"
         versions = self._database.execute(query, [story]).fetchall()
