@@ -75,3 +75,9 @@ def test_a_page_follows_a_transcript_and_the_wire(broker, visit):
         publish(id="other", text="Police arrested a man in Rome.")
         publish(id="more", text="Police arrested a man in Paris.")
         expect(listed).to_have_text(["more", "wire"])
+
+        page.get_by_role("searchbox", name="Entity").fill("")
+        publish(id="late", text="It rained.", meta={"headline": "Rain", "date": "2026-03-14T23:30:00-05:00"})
+        expect(page.locator(".document-heading")).to_contain_text("14 March 2026, 23:30 UTC-05:00")
+        publish(id="late", status="canceled")
+        expect(page.locator(".listed.canceled .listed-title")).to_have_text("Rain")

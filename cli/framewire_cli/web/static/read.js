@@ -18,7 +18,7 @@ export function readView({ limit }) {
   const results = h("div.results");
   const composer = new Composer({
     action: "Read",
-    placeholder: "Paste an article, a report or a transcript, or drop files here",
+    placeholder: "Paste text, or drop files here",
     limit,
     async send(body) {
       const reply = await post("extract?tokens=true&explain=true", body);

@@ -4,7 +4,7 @@ import { drawEntity, drawFrame, evidenceOf, ruleOf } from "./cards.js";
 import { Tabs, h, setChildren } from "./dom.js";
 import { Passage } from "./passage.js";
 import { drawTree } from "./tree.js";
-import { counted, hueAt, titleOf } from "./wording.js";
+import { counted, hueAt, plainDate, titleOf } from "./wording.js";
 
 /** What the filter looks in: an entity's names, and the heads of its mentions but for pronouns. */
 export function entityWords(entity) {
@@ -104,10 +104,10 @@ export class DocumentView {
   #drawHeading(latest, hasGap) {
     const { source, date, embargo } = latest.meta ?? {};
     const revision = "revision" in latest && `revision ${latest.revision}`;
-    const credits = [source, date, revision, counted(this.#passage.sentences.length, "sentence")];
+    const credits = [source, plainDate(date), revision, counted(this.#passage.sentences.length, "sentence")];
     const alerts = [
       latest.status === "canceled" && "Canceled: this story is withdrawn",
-      embargo ? `Embargoed until ${embargo}` : false,
+      embargo ? `Embargoed until ${plainDate(embargo)}` : false,
       (latest.incomplete || hasGap) && "Incomplete: a part of this document is missing",
     ];
     setChildren(

@@ -37,13 +37,14 @@ class ShelfEntry {
 
   draw() {
     const latest = this.updates.at(-1);
+    const isCanceled = latest.status === "canceled";
     this.element.classList.toggle("open", this.isOpen);
-    this.element.classList.toggle("canceled", latest.status === "canceled");
+    this.element.classList.toggle("canceled", isCanceled);
     setChildren(
       this.element,
       h("span.listed-title", {}, this.isOpen && h("span.on-air", {}, "Live"), titleOf(latest)),
       h("span.listed-text", {}, this.opening),
-      h("span.listed-types", {}, [...this.types].join(" · ")),
+      h("span.listed-types", {}, isCanceled ? "Canceled" : [...this.types].join("\u00a0· ")),
     );
   }
 
@@ -105,7 +106,9 @@ export class Shelf {
       this.#entries.delete(key);
       this.#entries.set(key, entry);
     }
-    this.#entries.get(key).add(update);
+    // A kill often comes with nothing but an id, which tells a reader little.
+    const meta = update.status === "canceled" && { headline: known?.updates.at(-1).meta?.headline, ...update.meta };
+    this.#entries.get(key).add(meta ? { ...update, meta } : update);
     return this.#entries.get(key);
   }
 

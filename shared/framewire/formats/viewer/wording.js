@@ -18,6 +18,14 @@ export function clock(seconds) {
   return `${hours ? `${hours}:${pad(minutes)}` : minutes}:${pad(whole % 60)}`;
 }
 
+/** An ISO 8601 time as people write it, in its own zone. Anything else stays as it is. */
+export function plainDate(written) {
+  const [, day, time, zone] = /^(\d{4}-\d\d-\d\d)(?:T(\d\d:\d\d)[:.\d]*(Z|[+-]\d\d:\d\d)?)?$/.exec(written) ?? [];
+  if (!Date.parse(day)) return written;
+  const date = new Date(day).toLocaleDateString("en-GB", { dateStyle: "long", timeZone: "UTC" });
+  return time ? `${date}, ${time}${zone ? ` UTC${zone.replace(/Z|[+-]00:00/, "")}` : ""}` : date;
+}
+
 /** The first few different phrases, each as it was first written. */
 export function distinct(spans, most, except = "") {
   const phrases = new Map([[except.toLowerCase(), null]]);

@@ -53,8 +53,8 @@ export class Score {
         "div.total",
         { title: details(now) },
         h("span.aside", {}, name),
-        h("b", {}, now.f1.toFixed(1)),
-        last && difference(now, last.totals?.[name]),
+        h("b", {}, now.tagged ? now.f1.toFixed(1) : "–"),
+        now.tagged > 0 && last && difference(now, last.totals?.[name]),
       );
     const moved = ([name, now]) => (last ? Math.abs(now.f1 - (last.rows?.[name]?.f1 ?? 0)) : 0);
     const row = ([name, now]) =>
