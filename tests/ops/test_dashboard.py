@@ -7,6 +7,7 @@ import random
 import re
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
@@ -121,15 +122,21 @@ def test_faults_are_counted_and_logged_without_their_text(run):
 
 
 def test_the_first_row_names_a_parser_that_is_held_back(run):
-    def is_behind():
+    def feed_too_fast():
         run.feed_an_article()  # about four times what the parser can take
         time.sleep(0.1)
+
+    def is_behind():
+        feed_too_fast()
         return run.prometheus.values(KEEPING_UP) == NO and run.prometheus.values(BOTTLENECK).get("parser", 0) > 15
 
     with run.parser_is("slow"):
         wait_until(is_behind, "the parser to fall behind")
         replicas = run.prometheus.values(REPLICAS)
-        status = run.cluster.run("status")
+        with ThreadPoolExecutor(1) as thread:  # the feed goes on, however long the command takes to start
+            asked = thread.submit(run.cluster.run, "status")
+            wait_until(lambda: feed_too_fast() or asked.done(), "the status")
+        status = asked.result()
     assert replicas.pop("parser") > max(2, *replicas.values())
     assert re.search(r"^parser +1 +2 +[1-9]\d+ .* (clear in \d+ \w+|falling behind|no progress)$", status.stdout, re.M)
     assert re.search(r"^speech +1 +2 +0 .* idle$", status.stdout, re.M)

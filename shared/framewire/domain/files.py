@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from framewire.errors import DomainError, FormatVersionError
+from framewire.errors import DomainError, FormatVersionError, InputError
 from framewire.formats.decoding import decode
 
 DOMAIN_VERSION = 1
@@ -30,6 +30,8 @@ class Source:
             return cls(str(path), decode(path.read_bytes()))
         except OSError as error:
             raise DomainError(f"{path}: {error.strerror}") from error
+        except InputError as error:
+            raise DomainError(f"{path}, {error}") from None
 
     def lines(self, *, blank: bool = False) -> Iterator[tuple[int, str]]:
         """Numbered lines, without the comments and the version line."""

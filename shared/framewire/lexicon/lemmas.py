@@ -24,7 +24,9 @@ class Lemmatizer:
         self, irregular: Iterable[Iterable[str]], rules: Iterable[Iterable[str]], vocabulary: Iterable[str]
     ) -> None:
         self._irregular = {(tag, form): lemma for tag, form, lemma in irregular}
-        self._rules = {(tag, suffix): (ending, replacement) for tag, suffix, ending, replacement in rules}
+        self._rules: dict[str, dict[str, tuple[str, str]]] = {}
+        for tag, suffix, ending, replacement in rules:
+            self._rules.setdefault(tag, {})[suffix] = ending, replacement
         self._vocabulary = frozenset(vocabulary)
         self._by_tag = [Memo(partial(self.lemma, tag), size=8_000) for tag in XPOS]
 
@@ -41,8 +43,13 @@ class Lemmatizer:
         return word[: len(lemma)] if form.startswith(lemma) else lemma.capitalize()
 
     def _by_rule(self, tag: str, form: str) -> str:
-        suffixes = (form[-length:] for length in range(min(LONGEST_SUFFIX, len(form) - 1), 0, -1))
-        ending, replacement = next(filter(None, (self._rules.get((tag, suffix)) for suffix in suffixes)), ("", ""))
+        rules = self._rules.get(tag, {})
+        for length in range(min(LONGEST_SUFFIX, len(form) - 1) if rules else 0, 0, -1):
+            if form[-length:] in rules:
+                ending, replacement = rules[form[-length:]]
+                break
+        else:
+            return form
         lemma = form.removesuffix(ending) + replacement
         if lemma == form or ending.endswith("s"):
             return lemma

@@ -1,8 +1,10 @@
 """What the network is told of each token: word pieces, spelling, the gazetteer, its place and the pause before it."""
 
 import re
+import struct
 import unicodedata
 import zlib
+from bisect import bisect_right
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from framewire.arrays import Floats, Ints
+from framewire.lexicon.memo import Memo
 
 PIECE_SLOTS, TRAIT_SLOTS = 7, 9
 SLOTS = PIECE_SLOTS + TRAIT_SLOTS
@@ -23,7 +26,9 @@ PAUSES = NO_PAUSE + 1
 
 _LONGEST_WORD = 32
 _PLAIN_MARKS = str.maketrans("‘’´`“”«»„–—−", '\'\'\'\'"""""---')
-_REPEATS = re.compile(r"(.)\1\1+")
+_SLOT_NUMBERS = struct.Struct(f"={SLOTS}i")
+_REPEATS = re.compile(r"(.)(?=\1\1)")  # all but the last two of a run
+_CHARACTER_SHAPES = Memo(lambda c: "X" if c.isupper() else "x" if c.isalpha() else "9" if c.isdigit() else c)
 
 
 def fold(word: str) -> str:
@@ -48,29 +53,29 @@ class Vocabulary:
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         self.pieces = _numbered(arrays["piece_names"])
         self.traits = _numbered(arrays["trait_names"])
-        self._gazetteer_keys = arrays["gazetteer_keys"]
-        self._gazetteer_kinds = arrays["gazetteer_kinds"]
+        self._gazetteer_keys = arrays["gazetteer_keys"].data  # a memoryview gives single numbers sooner
+        self._gazetteer_kinds = arrays["gazetteer_kinds"].data
 
     def slots(self, word: str) -> bytes:
         """SLOTS int32 numbers, as bytes because those are the quickest to join into a matrix."""
         pieces, traits = self.describe(word)
         numbers = pieces + [0] * (PIECE_SLOTS - len(pieces)) + [self.traits.get(trait, 0) for trait in traits]
-        return np.array(numbers, np.int32).tobytes()
+        return _SLOT_NUMBERS.pack(*numbers)
 
     def describe(self, word: str) -> tuple[list[int], list[str]]:
         """The numbers of its pieces, and its TRAIT_SLOTS traits: the word itself first, then its gazetteer kinds."""
         word = word[:_LONGEST_WORD]
         folded = fold(word)
         pieces = self._split(folded)
-        shape = "".join(["X" if c.isupper() else "x" if c.isalpha() else "9" if c.isdigit() else c for c in word])
+        shape = "".join(map(_CHARACTER_SHAPES.__getitem__, word))
         case = "X" if word.isupper() else "T" if word[:1].isupper() else "x"
-        key = np.uint32(gazetteer_key(folded))
-        place = int(self._gazetteer_keys.searchsorted(key, "right")) - 1
+        key = gazetteer_key(folded)
+        place = bisect_right(self._gazetteer_keys, key) - 1
         kinds = self._gazetteer_kinds[place] if self._gazetteer_keys[place] == key else 0
         return pieces, [
             f"word {folded}",
             f"kinds {kinds}",
-            "shape " + _REPEATS.sub(r"\1\1", shape)[:8],
+            "shape " + _REPEATS.sub("", shape)[:8],
             f"pieces {case}{len(pieces)}",
             f"length {case}{min(len(word), 8)}",
             f"prefix {folded[:3]}",

@@ -1,4 +1,4 @@
-"""Trains the network: a large teacher first, whose labels for unannotated text the small network then learns."""
+"""Trains the network: on annotated text first, and then on that and a large teacher's labels for other text."""
 
 import random
 from functools import partial
@@ -18,25 +18,30 @@ from framewire_workers.parser.learning.student import Student, vocabulary_arrays
 from framewire_workers.parser.learning.teacher import Teacher
 from framewire_workers.parser.learning.variation import Pauses
 
-STEPS = 18_000
+ANNOTATED_STEPS, TAUGHT_STEPS = 4_800, 2_000
+FIRST_RATE, MIDDLE_RATE = 4e-3, 2e-3
 
 
 def train(corpora: Corpora, out: Path) -> None:
+    """Saves as it goes, so that `out` always holds a network that can be tried."""
     torch.manual_seed(0)
+    torch.set_flush_denormal(True)
     chance = random.Random(0)
     material = Material.read(corpora, partial(Pipeline(models=str(out)).segments, through="lexer"))
+    gazetteer, pauses = Gazetteer(), Pauses(material.recognised)
+    texts = (example for source in material.sources() if source.as_text for example in source.examples)
+    arrays = vocabulary_arrays((word for example in texts for word in example.words), gazetteer)
+    vocabulary = Vocabulary(arrays)
+    student = Student(len(vocabulary.traits))
+
+    def save() -> None:
+        save_model("network", out, arrays | export(student))
+
+    rows = Rows(material.annotated_sources(), vocabulary, gazetteer, pauses, seed=1)
+    student.learn(rows, ANNOTATED_STEPS, (FIRST_RATE, MIDDLE_RATE), save)
+
     teacher = Teacher()
     teacher.learn(material.teacher_rounds(chance), chance)
     material.label(teacher)
-    train_student(material, out, STEPS)
-
-
-def train_student(material: Material, out: Path, steps: int) -> None:
-    """Saves as it goes, so that `out` always holds a network that can be tried."""
-    gazetteer, sources = Gazetteer(), material.sources()
-    words = (word for source in sources if source.as_text for example in source.examples for word in example.words)
-    arrays = vocabulary_arrays(words, gazetteer)
-    vocabulary = Vocabulary(arrays)
-    student = Student(len(vocabulary.traits))
-    rows = Rows(sources, vocabulary, gazetteer, Pauses(material.recognised), seed=0)
-    student.learn(rows, steps, lambda: save_model("network", out, arrays | export(student)))
+    rows = Rows(material.sources(), vocabulary, gazetteer, pauses, seed=2)
+    student.learn(rows, TAUGHT_STEPS, (MIDDLE_RATE, 0), save)

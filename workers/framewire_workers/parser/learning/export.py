@@ -11,7 +11,7 @@ from framewire_workers.parser.learning.student import HIDDEN, LAYERS, Student
 Array = NDArray[Any]
 Weights = dict[str, Array]
 
-_GATE_FACTORS = np.float32([0.5, 0.5, 1, 0.5]).repeat(HIDDEN)  # a sigmoid is computed from the tanh of half
+_GATE_FACTORS = np.array([0.5, 0.5, 1, 0.5], np.float32).repeat(HIDDEN)  # a sigmoid is computed from the tanh of half
 
 
 def export(student: Student) -> Weights:

@@ -75,7 +75,7 @@ class Gazetteer:
     def _pick(self, names: list[str], chance: random.Random) -> str:
         name = chance.choice(names)
         if chance.random() < 0.35 and names is not self.regions:
-            ending = chance.choice(self.towns)[0].split()[-1].lower()
+            ending: str = chance.choice(self.towns)[0].split()[-1].lower()
             return name[: chance.randint(2, 4)].strip() + ending[-chance.randint(3, 5) :]
         return name
 

@@ -17,6 +17,8 @@ SPOKEN_GENRES = ("conversation", "court", "interview", "speech", "vlog")
 
 _BRIEFINGS_READ = 500
 _PASSAGE = 5
+# The teacher is slow, so it labels so many sentences of news, tokens of each kind of speech, and a share of fiction.
+_TAUGHT_NEWS, _TAUGHT_TOKENS, _FICTION_STEP = 20_000, 110_000, 3
 
 
 @dataclass
@@ -25,7 +27,6 @@ class Material:
     gum_spoken: list[Example]
     ewt: list[Example]
     named_news: list[Example]
-    other_news: list[Example]
     fiction: list[tuple[Example, list[tuple[int, int, int]]]]
     recognised: list[Example]
     calls: list[Example]
@@ -39,7 +40,6 @@ class Material:
         gum = read_treebank(corpora.gum)
         genres = [[document for document in gum if f"_{genre}_" in document.id] for genre in SPOKEN_GENRES]
         gum_ids, spoken_ids = {d.id for d in gum}, {d.id for genre in genres for d in genre}
-        other_news = [d["text"] for d in read_annotated(corpora.raw_news) if d["id"] not in named]
         pages = list(read_annotated(corpora.raw_briefings))[:_BRIEFINGS_READ]
         calls = sources.plain_text((document["text"] for document in read_annotated(corpora.raw_speech)), lex)
         briefings = sources.plain_text((sources.briefing_text(page["text"]) for page in pages), lex)
@@ -48,13 +48,12 @@ class Material:
             gum_spoken=sources.treebank([document for genre in genres for document in genre[:-1]], named),
             ewt=sources.treebank(read_treebank(corpora.ewt), named),
             named_news=sources.named_text((document for id_, document in named.items() if id_ not in gum_ids), lex),
-            other_news=sources.plain_text(other_news, lex),
-            fiction=list(sources.typed_mentions(corpora.litbank)),
+            fiction=list(sources.typed_mentions(corpora.litbank))[::_FICTION_STEP],
             recognised=sources.recognised_speech(list(read_annotated(corpora.earnings21))[:-HELD_OUT_CALLS]),
             calls=calls,
             briefings=briefings,
-            chosen_calls=_richest_in_names(calls, 400_000),
-            chosen_briefings=_richest_in_names(briefings, 600_000),
+            chosen_calls=_richest_in_names(calls, _TAUGHT_TOKENS),
+            chosen_briefings=_richest_in_names(briefings, _TAUGHT_TOKENS),
         )
 
     def teacher_rounds(self, chance: random.Random) -> list[list[Example]]:
@@ -65,7 +64,7 @@ class Material:
     def label(self, teacher: Teacher) -> None:
         """Fill in what the corpora leave out. GUM has one type for all places, which names and LitBank narrow."""
         fiction = [example for example, _ in self.fiction]
-        modern = self.ewt + self.named_news + self.other_news + self.chosen_calls + self.chosen_briefings
+        modern = self.named_news[:_TAUGHT_NEWS] + self.chosen_calls + self.chosen_briefings
         teacher.fill(modern + fiction)
         for example in modern + self.gum_written + self.gum_spoken:
             for first, stop, type_ in example.names():
@@ -92,17 +91,17 @@ class Material:
     def sources(self) -> list[Source]:
         """The shares add up to 100."""
         return [
-            Source(self.gum_written, as_text=5, as_speech=1),
+            Source(self.gum_written, as_text=6, as_speech=1.5),
             Source(self.gum_spoken, as_text=3, as_speech=2, spoken_numbers=0.1),
             Source(self.ewt, as_text=8, as_speech=2),
-            Source(self.named_news, as_text=21, as_speech=12),
-            Source(self.other_news, as_text=4, as_speech=2),
-            Source([example for example, _ in self.fiction], as_text=4, as_speech=1),
-            Source(self.chosen_briefings, as_text=7, as_speech=8, made_up_pauses=0.25),
-            Source(self.chosen_calls, as_text=3, as_speech=6, spoken_numbers=0.8, made_up_pauses=0.5),
+            Source(self.named_news[:_TAUGHT_NEWS], as_text=20, as_speech=9),
+            Source(self.named_news[_TAUGHT_NEWS:], as_text=12, as_speech=6),
+            Source([example for example, _ in self.fiction], as_text=2, as_speech=0.5),
+            Source(self.chosen_briefings, as_text=3, as_speech=3, made_up_pauses=0.25),
+            Source(self.chosen_calls, as_text=2, as_speech=3, spoken_numbers=0.8, made_up_pauses=0.5),
             Source(self.recognised, as_text=0, as_speech=4),
-            Source(self.calls, as_text=0, as_speech=5, spoken_numbers=0.9, made_up_pauses=0.6),
-            Source(self.briefings, as_text=0, as_speech=2, made_up_pauses=0.3),
+            Source(self.calls, as_text=0, as_speech=10, spoken_numbers=0.9, made_up_pauses=0.6),
+            Source(self.briefings, as_text=0, as_speech=3, made_up_pauses=0.3),
         ]
 
 

@@ -104,7 +104,7 @@ class Student(nn.Module):
             batch = rows.batch(BATCH_TOKENS)
             regions, gold = torch.from_numpy(batch.regions), torch.from_numpy(batch.labels).long()
             losses = self.heads.losses(self(batch), regions, gold)
-            (sum(losses.values()) / BATCH_TOKENS).backward()
+            (torch.stack(list(losses.values())).sum() / BATCH_TOKENS).backward()
             nn.utils.clip_grad_norm_(matrices, 1.0)
             for optimiser, schedule in zip(optimisers, schedules, strict=True):
                 optimiser.step()
