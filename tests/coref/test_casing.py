@@ -1,7 +1,7 @@
 import pytest
 
 from framewire_workers.coref.casing import ProperCase, learn_spellings
-from support.parsed_by_hand import about, build, resolve
+from support.parses import about, build, resolve
 
 
 def test_only_unusual_spellings_are_learned():

@@ -1,3 +1,5 @@
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -8,7 +10,18 @@ from framewire.domain import load_domain
 from framewire.domain.files import Source
 from framewire.errors import DomainError
 from framewire.labels import XPOS
-from framewire.segment import FilledProperty, Filler, Parse, Phrase, Segment, SentenceFrame, Sentences, Tokens, Topic
+from framewire.segment import (
+    FilledProperty,
+    Filler,
+    Mentions,
+    Parse,
+    Phrase,
+    Segment,
+    SentenceFrame,
+    Sentences,
+    Tokens,
+    Topic,
+)
 from framewire.settings import Settings
 from framewire_workers.coref.merging import MOST_OPEN_FRAMES, FrameTracker
 from framewire_workers.coref.topic_training import learn_topics
@@ -172,6 +185,8 @@ def test_weights_are_learned_from_tagged_references(domain):
     pipeline, documents = Pipeline(domain=str(domain.folder)), []
     for sentences, numbers in stories:
         [parsed] = pipeline.segments(".\n\n".join(sentences))
+        # Without mentions, the ranker's links have no say in what is learned.
+        parsed.mentions = Mentions(*(column[:0] for column in astuple(parsed.mentions)))
         first, second = parsed.tokens.bounds[:2].tolist()
         parsed.frames = [make_frame(sentences[0].split(), first), make_frame(sentences[1].split(), second)]
         documents.append([(parsed, numbers)])

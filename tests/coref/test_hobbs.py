@@ -5,9 +5,9 @@ from framewire.settings import Settings
 from framewire.syntax.vocabulary import HE, SHE
 from framewire_workers.coref import hobbs
 from framewire_workers.coref.reading import read_mentions
-from framewire_workers.coref.records import CLOCK
+from framewire_workers.coref.records import AS_SUBJECT, CLOCK
 from framewire_workers.coref.stage import Resolver
-from support.parsed_by_hand import about, build, chains, resolve
+from support.parses import about, build, chains, resolve
 
 
 def read(sentence):
@@ -30,6 +30,24 @@ def test_the_search_climbs_from_the_pronoun_and_passes_over_its_fellow_arguments
     cy, bo, al = order[:3]
     assert cy == -1
     assert 0 <= bo < al
+
+
+def test_whoever_is_arrested_comes_before_whoever_arrests():
+    ranks = [
+        read(f"police/NNS/2/nsubj {verb}/VBD/0/root men/NNS/2/obj").mentions["rank"] for verb in ("met", "arrested")
+    ]
+    assert [rank.tolist() for rank in ranks] == [[0, 1], [1, 0]]
+
+
+def test_an_appositive_shares_its_role():
+    mentions = read("the/DT/2/det mayor/NN/5/nsubj ,/,/4/punct Ana/NNP/2/appos/PER left/VBD/0/root").mentions
+    assert mentions["role"].tolist() == [AS_SUBJECT, AS_SUBJECT]
+
+
+def test_a_denied_predicate_is_not_tied_to_its_subject():
+    plain = read("Ana/NNP/3/nsubj/PER is/VBZ/3/cop mayor/NN/0/root")
+    denied = read("Ana/NNP/4/nsubj/PER is/VBZ/4/cop n't/RB/4/advmod mayor/NN/0/root")
+    assert (plain.mentions["tie"][1], denied.mentions["tie"][1]) == (0, -1)
 
 
 def test_the_tables_are_smoothed_counts():

@@ -3,7 +3,7 @@
 import pytest
 
 from framewire.segment import FilledProperty, Filler, Phrase, SentenceFrame, Topic
-from support.parsed_by_hand import about, build, chains, resolve
+from support.parses import about, build, chains, resolve
 
 I_AGREE = "I/PRP/2/nsubj agree/VBP/0/root"
 YOU_LIE = "you/PRP/2/nsubj lie/VBP/0/root"
@@ -20,10 +20,13 @@ YOU_LIE = "you/PRP/2/nsubj lie/VBP/0/root"
         ("World Food Agency", "WFA", "ORG"),
         ("w f a", "world food agency", "ORG"),
         ("Bank of Tarvia", "BT", "ORG"),
+        ("Bank of Tarvia", "BoT", "ORG"),
+        ("Norvik Shipping Ltd", "Norvik", "ORG"),
         ("United States", "U.S.", "GPE"),
         ("Britain", "UK", "GPE"),
         ("Kingdom of Spain", "Spain", "GPE"),
         ("Tarvia Province", "Tarvia", "GPE"),
+        ("City of Kell", "Kell", "GPE"),
     ],
 )
 def test_forms_of_one_name_are_joined(resolver, first, second, type_):
@@ -38,6 +41,7 @@ def test_forms_of_one_name_are_joined(resolver, first, second, type_):
         ("Tom Hale Sr", "Tom Hale Jr", "PER"),
         ("South Sudan", "Sudan", "GPE"),
         ("East Tarvia", "Tarvia", "GPE"),
+        ("Mexico City", "Mexico", "GPE"),
         ("Health Ministry", "Finance Ministry", "ORG"),
     ],
 )
@@ -46,13 +50,82 @@ def test_different_names_stay_apart(resolver, first, second, type_):
 
 
 def test_a_shared_surname_does_not_join_two_people(resolver):
-    result = resolve(resolver, build([about("Ana Ruiz"), about("Ruiz"), about("Luis Ruiz"), about("Ruiz", title="Mrs")]))
+    result = resolve(
+        resolver, build([about("Ana Ruiz"), about("Ruiz"), about("Luis Ruiz"), about("Ruiz", title="Mrs")])
+    )
     assert chains(result) == [["Ana Ruiz", "Ruiz", "Ruiz"], ["Luis Ruiz"]]
 
 
 def test_a_short_name_takes_the_type_of_the_full_one(resolver):
-    result = resolve(resolver, build([about("Ana Ruiz"), about("Ruiz", "ORG"), about("Ruiz", "GPE")]))
+    result = resolve(resolver, build([about("Ana Ruiz"), about("Ruiz", "ORG|PER"), about("Ruiz", "GPE|PER")]))
     assert [(entity["type"], entity["names"]) for entity in result["entities"]] == [("PER", ["Ana Ruiz", "Ruiz"])]
+
+
+def test_a_plural_name_is_still_the_known_one(resolver):
+    plural = "United/NNP/2/amod/GPE States/NNPS/0/root/+"
+    assert chains(resolve(resolver, build([about("US", "GPE"), plural]))) == [["US", "United States"]]
+
+
+def test_doubts_about_a_type_add_up_over_an_entity(resolver):
+    result = resolve(resolver, build([about("Kell", "PER|ORG"), about("Kell", "GPE|ORG")]))
+    assert [entity["type"] for entity in result["entities"]] == ["ORG"]
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        [about("Ohio", "GPE"), I_AGREE],
+        [about("Borealis Inc.", "ORG"), "she/PRP/2/nsubj left/VBD/0/root"],
+        ["I/PRP/3/nsubj am/VBP/3/cop Ohio/NNP/0/root/GPE"],
+        ["Ana/NNP/0/root/PER ,/,/4/punct the/DT/4/det parliament/NN/1/appos"],
+    ],
+)
+def test_a_person_is_never_a_place_or_a_body(resolver, sentences):
+    assert [len(chain) for chain in chains(resolve(resolver, build(sentences)))] == [1, 1]
+
+
+def test_the_country_is_not_a_town(resolver):
+    result = resolve(resolver, build([about("Kell", "GPE"), "the/DT/2/det country/NN/3/nsubj voted/VBD/0/root"]))
+    assert chains(result) == [["Kell"], ["country"]]
+
+
+def test_a_speaker_can_introduce_themself(resolver):
+    result = resolve(resolver, build(["i/PRP/3/nsubj 'm/VBP/3/cop ana/NNP/0/root/PER", I_AGREE], "AA"))
+    assert chains(result) == [["i", "ana", "I"]]
+
+
+@pytest.mark.parametrize(
+    ("sentences", "one", "other"),
+    [
+        (["he/PRP/2/nsubj saw/VBD/0/root him/PRP/2/obj"], "he", "him"),
+        (["he/PRP/2/nsubj thanked/VBD/0/root him/PRP/2/obj"], "he", "him"),
+        (["I/PRP/2/nsubj said/VBD/0/root he/PRP/4/nsubj left/VBD/2/ccomp"], "I", "he"),
+        ([about("Ana Ruiz"), "the/DT/2/det men/NNS/3/nsubj left/VBD/0/root"], "Ana Ruiz", "men"),
+        (["men/NNS/2/nsubj ran/VBD/0/root", "the/DT/2/det injured/JJ/3/nsubj left/VBD/0/root"], "men", "injured"),
+        (
+            [
+                "the/DT/3/det French/JJ/3/amod/NORP leader/NN/4/nsubj left/VBD/0/root",
+                "the/DT/3/det Dutch/JJ/3/amod/NORP Leader/NN/4/nsubj left/VBD/0/root",
+            ],
+            "leader",
+            "Leader",
+        ),
+    ],
+)
+def test_wording_keeps_two_people_apart(resolver, sentences, one, other):
+    found = chains(resolve(resolver, build(sentences)))
+    assert [one] in found
+    assert [other] in found
+
+
+def test_a_story_names_the_person_that_its_lead_describes(resolver):
+    lead = "Peru/NNP/3/nmod:poss/GPE 's/POS/1/case envoy/NN/4/nsubj left/VBD/0/root"
+    assert chains(resolve(resolver, build([lead, about("Ana Ruiz")]))) == [["Peru"], ["envoy", "Ana Ruiz"]]
+
+
+def test_where_does_not_stand_for_a_person(resolver):
+    clause = "Ana/NNP/0/root/PER where/WRB/3/advmod needed/VBN/1/acl:relcl"
+    assert chains(resolve(resolver, build([clause]))) == [["Ana"]]
 
 
 def test_a_nationality_is_reported_under_its_country(resolver):
@@ -74,7 +147,7 @@ def test_relative_pronouns_count_for_the_five_types_only(resolver):
 def test_a_thing_mentioned_once_is_reported_if_it_fills_a_field(resolver):
     segment = build(["a/DT/2/det bomb/NN/3/nsubj hit/VBD/0/root"])
     assert resolve(resolver, segment)["entities"] == []
-    weapon = FilledProperty("Weapon", {"value": Filler("a bomb", [Phrase(0, 2, 1)], "r1")})
+    weapon = FilledProperty("Instrument", {"value": Filler("a bomb", [Phrase(0, 2, 1)], "r1")})
     segment.frames = [SentenceFrame(Topic("Attack", "attack", Phrase(2, 3, 2)), [weapon])]
     result = resolve(resolver, segment)
     assert [(entity["id"], entity["type"]) for entity in result["entities"]] == [("e1", "OTHER")]

@@ -3,7 +3,7 @@ import pytest
 from framewire.labels import EntityType, MentionKind
 from framewire.syntax.extents import LONGEST_SIDE
 from framewire.syntax.vocabulary import hash_words
-from support.parsed_by_hand import build
+from support.parses import build
 
 
 def mentions(sentence):
@@ -54,14 +54,33 @@ CASES = {
         ["Ana and Luis|Ana|nominal|PER", "Ana|Ana|name|PER", "Luis|Luis|name|PER"],
     ),
     "a coordination never has its first conjunct's extent": (
-        "Ana/NNP/7/nsubj/PER ,/,/3/punct Bo/NNP/1/appos/PER ,/,/3/punct and/CC/6/cc Luis/NNP/1/conj/PER left/VBD/0/root",
+        "Ana/NNP/7/nsubj/PER ,/,/3/punct Bo/NNP/1/appos/PER ,/,/3/punct "
+        "and/CC/6/cc Luis/NNP/1/conj/PER left/VBD/0/root",
         ["Ana|Ana|name|PER", "Bo|Bo|name|PER", "Luis|Luis|name|PER"],
     ),
     "a company's suffix decides its type": (
         "Morgan/NNP/2/compound/PER Ltd/NNP/3/nsubj/+ grew/VBD/0/root",
         ["Morgan Ltd|Morgan Ltd|name|ORG"],
     ),
-    "what is denied has no type": ("no/DT/2/det group/NN/3/nsubj/org came/VBD/0/root", ["no group|group|nominal|OTHER"]),
+    "a kind of building is not a second one": (
+        "the/DT/3/det railway/NN/3/compound/fac station/NN/0/root",
+        ["railway|railway|nominal|OTHER", "the railway station|station|nominal|FAC"],
+    ),
+    "an idiom names no place": (
+        "Talks/NNS/2/nsubj/none took/VBD/0/root place/NN/2/obj/loc",
+        ["place|place|nominal|OTHER"],
+    ),
+    "a day is no person": ("Saturday/NNP/0/root/per", ["Saturday|Saturday|nominal|OTHER"]),
+    "an adjective can stand for people": (
+        "the/DT/2/det injured/JJ/3/nsubj/none left/VBD/0/root",
+        ["the injured|injured|nominal|PER"],
+    ),
+    "a stray title is no second person": ("Thank/VB/0/root ms/NN/1/obj/per vega/NNP/1/obj/PER", ["vega|vega|name|PER"]),
+    "a party's adjective is an ordinary word": ("democratic/JJ/2/amod rule/NN/0/root/none", []),
+    "what is denied has no type": (
+        "no/DT/2/det group/NN/3/nsubj/org came/VBD/0/root",
+        ["no group|group|nominal|OTHER"],
+    ),
 }
 
 

@@ -8,7 +8,7 @@ from framewire_workers.coref.examples import GUM, TNE, UNLABELLED, KeyMention, P
 from framewire_workers.coref.model import save_coref_model
 from framewire_workers.coref.stage import Resolver
 from framewire_workers.coref.training import fit
-from support.parsed_by_hand import about, build, chains, resolve
+from support.parses import about, build, chains, resolve
 
 
 @pytest.mark.parametrize(

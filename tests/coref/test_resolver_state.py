@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from framewire import flow
 from framewire.errors import FormatVersionError
 from framewire.segment import Segment
 from framewire.updates import merge_updates
 from framewire_workers.coref.memory import PASSING_LIFE
-from support.parsed_by_hand import about, build, chains, resolve
+from support.parses import about, build, chains, resolve
 
 SENTENCES = [
     *map(about, ["Ana Ruiz", "Ruiz", "Luis Ruiz"]),
@@ -60,7 +61,9 @@ def test_cuts_and_restores_change_nothing(resolver, talk, data):
     sentences, speakers = zip(*talk, strict=True)
     speakers = data.draw(st.sampled_from([speakers, None]))
     cuts, restores = (data.draw(st.sets(st.integers(1, len(talk) - 1))) for _ in range(2))
-    assert follow(resolver, pieces(sentences, speakers, cuts), restores)[0] == resolve(resolver, build(sentences, speakers))
+    assert follow(resolver, pieces(sentences, speakers, cuts), restores)[0] == resolve(
+        resolver, build(sentences, speakers)
+    )
 
 
 def test_forgetting_does_not_depend_on_cuts_or_restores(resolver):
@@ -87,11 +90,15 @@ def test_state_from_a_newer_release_is_refused(resolver):
 
 def test_placeholders_and_empty_segments_keep_their_text_and_place(resolver):
     first = build([about("Ana Ruiz")], final=False, about={"meta": {"desk": "world"}})
-    lost = Segment("d", " lost", seq=1, offset=len(first.text), final=False, placeholder=True)
+    lost = Segment("d", "lost ", seq=1, offset=len(first.text), final=False, placeholder=True, incomplete=True)
     empty = Segment("d", "", seq=2, offset=lost.offset + 5, final=False)
-    result = resolve(resolver, first, lost, empty, build([about("Ruiz")], seq=3, offset=empty.offset))
-    assert (result["text"], result["incomplete"], result["meta"]) == (" Ana Ruiz won lost Ruiz won", True, {"desk": "world"})
-    assert [mention["start"] for mention in result["entities"][0]["mentions"]] == [1, 19]
+    last = build([about("Ruiz")], seq=3, offset=empty.offset)
+    state, history = resolver.restore({}), flow.History()
+    updates = [flow.advance(resolver, segment, state, history)[0].update for segment in (first, lost, empty, last)]
+    [result] = merge_updates(updates)
+    assert result["text"] == "Ana Ruiz won lost Ruiz won "
+    assert (result["incomplete"], result["meta"]) == (True, {"desk": "world"})
+    assert [mention["start"] for mention in result["entities"][0]["mentions"]] == [0, 18]
 
 
 def test_spoken_spans_have_their_speaker_and_the_times_that_are_known(resolver):

@@ -28,7 +28,7 @@ def command() -> None:
 @command.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=_FILE)
 @click.option("--faults", is_flag=True, help="List each error, with its document, offset and context.")
-@click.option("--turns", type=_FILE, help="JSON Lines with a treebank's words as spoken turns, to run instead of its text.")
+@click.option("--turns", type=_FILE, help="JSON Lines with a treebank's words as turns, to run instead of its text.")
 @settings_options("settings", Settings)
 def documents(files: tuple[Path, ...], faults: bool, turns: Path | None, settings: Settings) -> None:
     """Score syntax, names, mentions and coreference on CoNLL-U or annotated JSON Lines, all files together."""

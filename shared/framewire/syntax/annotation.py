@@ -10,7 +10,8 @@ from framewire.network.encoding import LABEL_WIDTH, REACH, STARTS, STATIC_WIDTH,
 from framewire.network.runtime import Network
 from framewire.segment import Mentions, Parse, Tokens, Unit
 from framewire.syntax.mentions import find_mentions
-from framewire.syntax.names import best_names
+from framewire.syntax.name_bounds import mend_names
+from framewire.syntax.names import best_names, type_lone_names
 
 _ROOT = labels.DEPRELS.index("root")
 _UPOS, _XPOS, _NAMES, _TYPES, _VECTORS = (STARTS[name] for name in ("upos", "xpos", "names", "types", "vectors"))
@@ -20,11 +21,13 @@ _TYPE_COUNT = len(labels.EntityType)
 
 def parse_sentences(network: Network, encoding: Encoding, tokens: Tokens) -> tuple[Parse, Mentions]:
     """Names first; then the best trees that agree with the names and units; then labels, tags and mentions."""
-    names = best_names(encoding.columns("names"), tokens.bounds)
+    name_scores = encoding.columns("names")
+    names = mend_names(best_names(name_scores, tokens.bounds), tokens.words, tokens.bounds)
     groups = _groups(names, tokens.units)
     head = best_trees(encoding.dependents, encoding.heads, encoding.root, network.distance_bias, tokens.bounds, groups)
     deprel = _label_arcs(encoding.rows, head, *network.label_weights)
     upos, xpos, type_scores, vectors = _read_tokens(encoding.rows)
+    type_lone_names(name_scores, names, type_scores)
     static = np.ascontiguousarray(vectors[:, -STATIC_WIDTH:])
     parse = Parse(upos, xpos, head, deprel, lemmatize(tokens.words, xpos, network.folder), names, static)
     return parse, find_mentions(tokens, parse, type_scores, vectors)

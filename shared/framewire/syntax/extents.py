@@ -16,7 +16,7 @@ _CLOSING = tags("-RRB- ''")
 
 @compiled
 def extent(nodes: Records, head: int, first: int, stop: int, with_conjuncts: bool) -> tuple[int, int]:
-    """Widen `first:stop` to the head's modifiers. The subject, preposition and appositive that hang from it stay out."""
+    """Widen `first:stop` to the head's modifiers. Its subject, preposition and appositive stay out."""
     own_first, own_stop = first, stop
     before = _BEFORE if nodes[head].below & (COPULA | _PREPOSITION) else _BEFORE | _ADVERB
     after = _AFTER | CONJUNCT if with_conjuncts else _AFTER

@@ -19,7 +19,7 @@ from framewire.syntax.nodes import (
     SUBJECT,
     dependent,
     first_conjunct,
-    name_hash,
+    look_up_name,
     read_nodes,
     relations,
     tags,
@@ -46,7 +46,10 @@ _COMPLEMENT = relations("ccomp obj advcl xcomp")
 
 
 def find_mentions(tokens: Tokens, parse: Parse, type_scores: Floats, vectors: Codes) -> Mentions:
-    """A coordination is a mention too: it has its first conjunct's head, and the row before that conjunct's."""
+    """A coordination is a mention too: it has its first conjunct's head, and the row before that conjunct's.
+
+    Where a name's type is settled here, its `type_scores` are changed to say so.
+    """
     columns = np.empty((7, 2 * len(tokens.words)), np.int32)
     count = _find(read_nodes(tokens, parse), parse.names, type_scores, words.load_vocabulary(), columns)
     first, stop, head, head_first, head_stop = columns[:5, :count].copy()
@@ -66,18 +69,27 @@ def _find(nodes: Records, names: Ints, scores: Floats, vocabulary: Vocabulary, c
             while first <= nodes[head].parent < stop:
                 head = nodes[head].parent
             head_first, head_stop = _bare_name(nodes, first, stop, type_)
-            known = vocabulary.entries[words.find_cell(vocabulary.keys, name_hash(nodes, head_first, head_stop))]
-            kind, type_ = _read_name(nodes[head], type_, known)
+            known = look_up_name(nodes, head_first, head_stop, vocabulary)
+            is_open = stop - first == 1 and not known.known and type_ != NORP
+            kind, type_ = _read_name(nodes[head], _type_by_ending(nodes, head_first, head_stop, type_), known)
             if kind == NOMINAL:
                 head_first, head_stop = head, head + 1
         else:
             head_first, head_stop = first, stop
             known = vocabulary.entries[words.find_cell(vocabulary.keys, nodes[head].stem)]
             kind, type_ = _read_word(nodes, head, scores[head], known)
+            is_open = kind != NAME
+            if next_name < len(names) and names[next_name, 2] == PER and _is_title(nodes, head, names[next_name, 0]):
+                continue
         if type_ == NONE:
             continue
-        for is_group in range(int(_opens_coordination(nodes, head, stop)), -1, -1):
-            columns[0, count], columns[1, count] = extent(nodes, head, first, stop, is_group == 1)
+        if not is_open:
+            for other in range(OTHER + 1):
+                scores[head, other] = other == type_
+        own = extent(nodes, head, first, stop, False)
+        whole = extent(nodes, head, first, stop, True) if _opens_coordination(nodes, head, stop) else own
+        for is_group in range(int(whole[1] > own[1]), -1, -1):
+            columns[0, count], columns[1, count] = whole if is_group else own
             columns[2, count], columns[3, count], columns[4, count] = head, head_first, head_stop
             columns[5, count], columns[6, count] = kind, type_
             if is_group:
@@ -97,10 +109,24 @@ def _bare_name(nodes: Records, first: int, stop: int, type_: int) -> tuple[int, 
 
 
 @compiled
+def _is_title(nodes: Records, token: int, name_first: int) -> bool:
+    """A bare title before a name, wherever the tree has hung it."""
+    return bool(token + 1 == name_first and nodes[token].classes & words.TITLE and nodes[token].child < 0)
+
+
+@compiled
+def _type_by_ending(nodes: Records, first: int, stop: int, type_: int) -> int:
+    classes = nodes[stop - 1].classes if stop - first > 1 else 0
+    is_firm = classes & words.SUFFIX and not classes & words.MALE and type_ != GPE
+    is_body = classes & words.IS_ORG and not classes & words.WEAK and type_ == PER
+    return ORG if is_firm or is_body else type_
+
+
+@compiled
 def _read_name(node: Record, type_: int, known: Record) -> tuple[int, int]:
     """The kind and type of what the network took for a name."""
     if type_ != NORP and not (known.demonym and type_ != PER):
-        return NAME, known.type if known.known and type_ in (GPE, LOC) else type_
+        return NAME, known.type if known.known and PER < type_ < OTHER else type_
     if node.relation & _MODIFIER or node.upos & _ADJECTIVE:
         return NAME, known.type if known.known else NONE
     if node.xpos & PLURAL_NOUN or node.below & DETERMINER:
@@ -118,19 +144,33 @@ def _read_word(nodes: Records, token: int, scores: Floats, known: Record) -> tup
         return PRONOUN, OTHER if relative_to(nodes, token) >= 0 else NONE
     if node.pronoun and (node.upos & _PRONOUN or node.pronoun == words.THERE):
         return PRONOUN, _type_pronoun(nodes, token, scores)
-    if known.known and node.upos & (_ADJECTIVE if known.demonym else _PROPER_NOUN) and node.relation & _MODIFIER:
+    # A party's adjective is an ordinary word too: "a democratic system".
+    is_known = known.known and not (known.demonym and known.type == ORG)
+    if is_known and node.upos & (_ADJECTIVE if known.demonym else _PROPER_NOUN) and node.relation & _MODIFIER:
         return NAME, known.type
     determiner = dependent(nodes, token, DETERMINER)
     if node.classes & words.NEGATIVE:
         return NOMINAL, NONE
     if node.upos & _NOUN:
         type_ = _type_description(node, scores)
-        if determiner >= 0 and nodes[determiner].classes & words.NEGATIVE and type_ != NONE:
-            type_ = OTHER
-        return NOMINAL, type_
+        is_denied = determiner >= 0 and nodes[determiner].classes & words.NEGATIVE
+        return NOMINAL, OTHER if type_ != NONE and (is_denied or _has_no_type(nodes, token)) else type_
     if node.upos & _STANDS_FOR_NOUN and nodes[first_conjunct(nodes, token)].relation & _ARGUMENT:
+        if node.upos & _ADJECTIVE and node.classes & words.IS_PER and determiner >= 0:
+            return NOMINAL, PER  # "the injured"
         return NOMINAL, _type_description(node, scores) if scores[NONE] < 0.5 else NONE
     return NOMINAL, NONE
+
+
+@compiled
+def _has_no_type(nodes: Records, token: int) -> bool:
+    """A time; the noun of an idiom ("take place"); or one that only says what kind of building ("railway station")."""
+    node = nodes[token]
+    if node.classes & words.TIME:
+        return True
+    if node.relation & OBJECT and node.child < 0 and not node.xpos & PLURAL_NOUN:
+        return bool(node.classes & words.WEAK and not node.classes & words.IS_ORG)
+    return bool(node.relation & COMPOUND and node.classes & nodes[node.parent].classes & words.IS_FAC)
 
 
 @compiled
@@ -172,7 +212,8 @@ def _opens_coordination(nodes: Records, head: int, stop: int) -> bool:
     child = dependent(nodes, head, CONJUNCT)
     while child >= 0:
         joiner = dependent(nodes, child, _COORDINATOR)
-        if child >= stop and joiner >= 0 and nodes[joiner].classes & words.AND and nodes[child].upos & (_NOUN | _PRONOUN):
+        is_joined = joiner >= 0 and nodes[joiner].classes & words.AND
+        if is_joined and child >= stop and nodes[child].upos & (_NOUN | _PRONOUN):
             return True
         child = nodes[child].sibling
     return False

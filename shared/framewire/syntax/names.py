@@ -5,6 +5,10 @@ import numpy as np
 from framewire.arrays import Floats, Ints, compiled
 from framewire.network.encoding import Encoding
 from framewire.network.name_tags import ALONE, BEGIN, INSIDE, LAST, NAME_TAGS, NAME_TYPES, OUTSIDE
+from framewire.syntax.vocabulary import OTHER, PER
+
+# A story gives a person's full name at least once, so a word that stands alone is more often a firm or a place.
+_LONE_PERSON = 0.4
 
 
 def continues_name(encoding: Encoding) -> Floats:
@@ -24,6 +28,20 @@ def _continuing(scores: Floats) -> Floats:
                 inner += weight
         chances[token] = inner / total
     return chances
+
+
+@compiled
+def type_lone_names(scores: Floats, names: Ints, type_scores: Floats) -> None:
+    """Write the chance of each type for the names of one word, which coreference adds up over an entity."""
+    for name in range(len(names)):
+        token = names[name, 0]
+        if names[name, 1] - token == 1:
+            top, total = scores[token].max(), 1e-30
+            for type_ in range(OTHER + 1):
+                chance = np.exp(scores[token, 1 + 4 * type_ + ALONE] - top) * (_LONE_PERSON if type_ == PER else 1.0)
+                type_scores[token, type_], total = chance, total + chance
+            for type_ in range(OTHER + 1):
+                type_scores[token, type_] /= total
 
 
 @compiled

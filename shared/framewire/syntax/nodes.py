@@ -50,6 +50,7 @@ OBLIQUE = relations("obl obl:agent")
 POSSESSOR = relations("nmod:poss")
 COMPOUND = relations("compound")
 CONJUNCT = relations("conj")
+APPOSITIVE = relations("appos flat")
 COPULA = relations("cop")
 DETERMINER = relations("det det:predet")
 PUNCTUATION = relations("punct")
@@ -124,3 +125,9 @@ def name_hash(nodes: Records, first: int, stop: int) -> int:
         if counts_in_name(nodes[token], token == first):
             value = value * nodes[token].scale + nodes[token].word
     return value
+
+
+@compiled
+def look_up_name(nodes: Records, first: int, stop: int, words: Vocabulary) -> Record:
+    """The name's entry, whose `known` is 0 unless the gazetteer has it."""
+    return words.entries[find_cell(words.keys, name_hash(nodes, first, stop))]

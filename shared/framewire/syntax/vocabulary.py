@@ -29,12 +29,12 @@ NO_PRONOUN, HE, SHE, IT, THEY, ME, WE, YOU, THIS, THESE, THERE, WHICH = range(le
 _CLASSES = (
     "PER", "ORG", "GPE", "LOC", "FAC", "weak", "male", "female", "plural", "given", "title", "suffix", "designator",
     "time", "speech", "relative", "reflexive", "definite", "indefinite", "other", "universal", "negative", "same",
-    "and", "of", "you_know", "called", "minor",
+    "and", "of", "you_know", "called", "minor", "unique", "country", "blame", "not",
 )  # fmt: skip
 (
     IS_PER, IS_ORG, IS_GPE, IS_LOC, IS_FAC, WEAK, MALE, FEMALE, PLURAL, GIVEN, TITLE, SUFFIX, DESIGNATOR,
     TIME, SPEECH, RELATIVE, REFLEXIVE, DEFINITE, INDEFINITE, ANOTHER, UNIVERSAL, NEGATIVE, SAME,
-    AND, OF, YOU_KNOW, CALLED, MINOR,
+    AND, OF, YOU_KNOW, CALLED, MINOR, UNIQUE, COUNTRY, BLAME, NOT,
 ) = (1 << bit for bit in range(len(_CLASSES)))  # fmt: skip
 TYPED = IS_PER | IS_ORG | IS_GPE | IS_LOC | IS_FAC
 

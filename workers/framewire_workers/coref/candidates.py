@@ -4,16 +4,17 @@ from framewire.arrays import Ints, compiled
 from framewire.syntax import vocabulary as words
 from framewire.syntax.mentions import NAME, NOMINAL
 from framewire.syntax.vocabulary import OTHER, PER, Record, Records
-from framewire_workers.coref import names
 from framewire_workers.coref import records as r
+from framewire_workers.coref.constraints import agree, are_apart, name_may_join, name_must_join
 from framewire_workers.coref.memory import BY_PRONOUN, BY_TYPE, RECENT, Memory, insert, look_up
+from framewire_workers.coref.names import match_name
 
 MOST_CANDIDATES = 32
 
 
 @compiled
 def next_row(memory: Memory, mentions: Records, row: int, found: Ints) -> int:
-    """The mention to resolve now: that of `row`, unless it must first know who is quoted or meant, later in the text."""
+    """The mention to resolve now: that of `row`, unless it needs a later one to know who is quoted or meant."""
     mention = mentions[row]
     if mention.source > row and mentions[mention.source].slot == -1:
         mention = mentions[mention.source]
@@ -30,12 +31,14 @@ def own_voice(mention: Record) -> int:
     """The labelled speaker that "I" or "you" means, or 0."""
     if mention.quote or (mention.pronoun == words.YOU and mention.tie >= 0):
         return 0
-    return int(mention.voice if mention.pronoun == words.ME else mention.listener if mention.pronoun == words.YOU else 0)
+    if mention.pronoun == words.ME:
+        return int(mention.voice)
+    return int(mention.listener) if mention.pronoun == words.YOU else 0
 
 
 @compiled
 def gather(memory: Memory, mentions: Records, mention: Record, found: Ints) -> tuple[int, bool]:
-    """Fill `found` with the candidates' slots, latest first. Gives their number, and whether a new entity is one too."""
+    """Fill `found` with slots, latest first. Gives their number, and whether a new entity is a candidate too."""
     if own_voice(mention):
         count = look_up(memory, own_voice(mention), 1, found, 0)
         return count, count == 0
@@ -91,19 +94,14 @@ def _sift(memory: Memory, mention: Record, tied: int, found: Ints, count: int) -
     for position in range(count):
         slot = found[position]
         entity = memory.entities[slot]
-        if 0 < mention.gender < r.NEUTER and entity.gender == r.MASCULINE + r.FEMININE - mention.gender:
-            # Only a title's gender counts against a name: Mrs Ruiz is not Mr Ruiz, but Andrea may be either.
-            if mention.kind != NAME or mention.length == 1:
-                continue
+        latest, its_name = memory.forms[slot, r.LATEST], memory.forms[slot, r.FULLEST_NAME]
+        if not agree(mention, entity) or (slot != tied and are_apart(mention, entity, latest, its_name)):
+            continue
         if mention.kind == NAME:
-            match = names.match_name(mention, memory.forms, slot)
-            may_differ = slot == tied and mention.tie_kind == r.BRACKETS
-            if entity.is_group or (match in (names.CONFLICTING, names.UNRELATED) and not may_differ):
+            match = match_name(mention, memory.forms, slot)
+            if not name_may_join(mention, entity, match, slot == tied):
                 continue
-            if match == names.UNNAMED and mention.is_demonym:
-                continue
-            are_people = mention.type == PER and entity.type == PER
-            matches = match >= names.SAME_PERSON or (match == names.LAST_WORD and are_people)
+            matches = name_must_join(mention, entity, latest, its_name, match)
             if matches and not is_certain:
                 kept, is_certain = 0, True
             if is_certain and not matches:

@@ -4,10 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from framewire.syntax.vocabulary import ORG, OTHER, gazetteer
+from framewire.syntax.vocabulary import gazetteer
 
 _WORD = re.compile(r"[^\W_]+")
-_PRONOUNCEABLE = re.compile(r"(?![b-df-hj-np-tv-xz]+$)")
+_SAID_AS_A_WORD = re.compile(r"(st|mt|ft|dr|mrs?|jr|sr|ltd)$|(?![b-df-hj-np-tv-xz]+$)")
 
 
 def learn_spellings(names: Iterable[str]) -> list[str]:
@@ -25,11 +25,9 @@ class ProperCase:
         self._words = {word.lower(): word for word in spellings}
         self._names = {form.lower(): form for known in gazetteer() for form in known.forms}
 
-    def __call__(self, name: str, type_: int, amid_small_letters: bool) -> str:
+    def __call__(self, name: str) -> str:
         name = " ".join(name.split())
         if not (name.islower() or name.isupper()):
-            return name
-        if name.isupper() and amid_small_letters and type_ in (ORG, OTHER):
             return name
         small = name.lower()
         return self._names.get(small) or _WORD.sub(self._spell, small)
@@ -43,4 +41,4 @@ class ProperCase:
             return usual
         if word.startswith("mc") and len(word) > 4:
             return "Mc" + word[2:].capitalize()
-        return word.capitalize() if _PRONOUNCEABLE.match(word) else word.upper()
+        return word.capitalize() if _SAID_AS_A_WORD.match(word) else word.upper()

@@ -6,7 +6,7 @@ from framewire.labels import EntityType, MentionKind
 from framewire.result import Entity, Mention
 from framewire.segment import Mentions
 from framewire.syntax.mentions import NAME
-from framewire.syntax.vocabulary import Records, gazetteer
+from framewire.syntax.vocabulary import ORG, OTHER, Records, gazetteer
 from framewire_workers.coref.casing import ProperCase
 from framewire_workers.coref.spans import SpanMaker
 from framewire_workers.coref.state import Notes
@@ -25,11 +25,12 @@ def write_entities(
     proper_case: ProperCase,
     is_final: bool,
 ) -> list[Entity]:
-    """Entities come in the order in which they became worth reporting, so that where segments end makes no difference."""
+    """In the order in which they became worth reporting, so that where segments end makes no difference."""
     slots = mentions["slot"]
     columns = (
         slots, entities["shown"][slots], entities["serial"][slots], entities["type"][slots],
-        found.first, found.stop, found.head_first, found.head_stop, found.kind, mentions["known"] * mentions["is_demonym"],
+        found.first, found.stop, found.head_first, found.head_stop, found.kind,
+        mentions["known"] * mentions["is_demonym"],
     )  # fmt: skip
     span = spans.span
     written: dict[int, Entity] = {}
@@ -46,7 +47,7 @@ def write_entities(
             if place:
                 name = gazetteer()[place - 1].forms[0]
             elif not name.istitle() or "\n" in name:
-                name = proper_case(name, found.type[row], spans.is_amid_small_letters(head_first))
+                name = _spell(name, found.type[row], spans, head_first, proper_case)
         if not shown:
             notes[serial] = Notes(held={"mention": mention, "name": name})
             continue
@@ -61,6 +62,13 @@ def write_entities(
         if name:
             _add_name(entity, name, notes.get(serial) or notes.setdefault(serial, Notes()))
     return [written[shown] for shown in sorted(written)]
+
+
+def _spell(name: str, type_: int, spans: SpanMaker, token: int, proper_case: ProperCase) -> str:
+    """Capitals that the writer chose for a body or a thing are kept."""
+    if name.isupper() and type_ in (ORG, OTHER) and spans.is_amid_small_letters(token):
+        return " ".join(name.split())
+    return proper_case(name)
 
 
 def _add_name(entity: Entity, name: str | None, notes: Notes) -> None:

@@ -127,6 +127,21 @@ def _arrangement(mention: Record, latest: Record) -> int:
 
 
 @compiled
+def _fit_by_kind(mention: Record, entity: Record, forms: Records, slot: int) -> int:
+    """What matters to one kind of mention alone. The kinds share a feature, each with its own range of values."""
+    latest, name, same_type = forms[slot, r.LATEST], forms[slot, r.FULLEST_NAME], mention.type == entity.type
+    if mention.kind == NAME:
+        # "Peru's foreign minister has resigned. Ana Ruiz said so on Monday."
+        takes_over = mention.role == r.AS_SUBJECT and latest.role == r.AS_SUBJECT and entity.number == r.SINGULAR
+        if takes_over and same_type and not name.key and mention.sentence - latest.sentence <= 2:
+            return int(93 + min(mention.type, 2) * 2 + (mention.modifiers != 0))
+        return int(1 + (match_name(mention, forms, slot) * 2 + same_type) * 3 + min(mention.type, 2))
+    if mention.kind == NOMINAL and mention.type == words.GPE:
+        return int(73 + mention.is_country * 4 + same_type * (1 + (name.key != 0) + (name.known != 0)))
+    return int(81 + (latest.blame * 2 + mention.says) * 2 + (mention.kind == PRONOUN and not _person(mention)))
+
+
+@compiled
 def pair_features(
     mention: Record,
     vector: Codes,
@@ -148,7 +163,8 @@ def pair_features(
     sentences, paragraphs = mention.sentence - latest.sentence, max(mention.paragraph - latest.paragraph, 0)
     head, modifiers, numeral = (0, 0, 0) if is_pronoun else _match_head(mention, entity, forms, slot)
     same_type = mention.type == entity.type
-    agrees = mention.number * entity.number != 2 and (mention.gender == entity.gender or not entity.gender * mention.gender)
+    genders_agree = mention.gender == entity.gender or not entity.gender * mention.gender
+    agrees = genders_agree and mention.number * entity.number != 2
     quoting = (mention.quote != 0) + 2 * (latest.quote != 0)
     quoting += quoting == 3 and paragraphs == 0 and mention.quote == latest.quote
     voices = (mention.voice != 0) + (mention.voice != 0 and mention.voice == latest.voice)
@@ -162,14 +178,13 @@ def pair_features(
     out[4] = (mention.type * 6 + entity.type) * 3 + mention.kind
     out[5] = ((mention.number * 3 + entity.number) * 4 + sort) * 2 + (entity.type == words.ORG)
     out[6] = (mention.gender * 4 + entity.gender) * 4 + sort
-    out[7] = 0
-    if mention.kind == NAME:
-        out[7] = 1 + (match_name(mention, forms, slot) * 2 + same_type) * 3 + min(mention.type, 2)
+    out[7] = _fit_by_kind(mention, entity, forms, slot)
     out[8] = head * 10 + mention.determiner if mention.kind == NOMINAL else 70 + head
     out[9] = modifiers * 7 + head
     out[10] = (numeral * 2 + (mention.numeral != 0)) * 12 + shared_words * 3 + mention.kind
     out[11] = (mention.tie_kind * (roles & 1) * 4 + sort) * 2 + same_type
-    out[12] = _arrangement(mention, latest) * 16 + sort * 4 + (mention.role == r.AS_POSSESSOR) * 2 + mention.is_reflexive
+    binding = (mention.role == r.AS_POSSESSOR) * 2 + mention.is_reflexive
+    out[12] = _arrangement(mention, latest) * 16 + sort * 4 + binding
     out[13] = min(mention.pronoun, 10) * 11 + min(entity.pronoun, 10)
     out[14] = ((quoting * 2 + (roles >> 1)) * 4 + person) * 2 + is_pronoun
     out[15] = ((voices * 4 + person) * 4 + _person(latest)) * 2 + (entity.voice != 0)
@@ -178,7 +193,8 @@ def pair_features(
     out[18] = (same_type * (1 + min(rivals[0], 3)) * 6 + agrees * (1 + min(rivals[1], 4))) * 4 + sort
     out[19] = ((head > 2) * (1 + min(rivals[2], 3)) * 8 + entity.kinds) * 3 + mention.kind
     out[20] = mention.role * 8 + latest.role + 64 * (mention.parent_word == latest.parent_word)
-    out[21] = ((entity.in_heading * 3 + min(_bucket(entity.first_sentence) // 2, 2)) * 4 + sort) * 2 + (entity.count > 1)
+    debut = entity.in_heading * 3 + min(_bucket(entity.first_sentence) // 2, 2)
+    out[21] = (debut * 4 + sort) * 2 + (entity.count > 1)
     out[22] = entity.determiner * 10 + mention.determiner if head > 2 else 100 + entity.determiner
     out[23] = mention.pronoun * 9 + (entity.type if entity.number != r.MANY else 6 + min(entity.type, 2))
     rivals[0] += same_type

@@ -79,7 +79,7 @@ def rank_mentions(mentions: Records, nodes: Records) -> None:
         for depth in range(len(above)):
             above[depth] = 0
         for row in range(first, stop):
-            depth, token = 0, nodes[mentions[row].head].parent
+            depth, token = int(mentions[row].blame == r.BLAMER), nodes[mentions[row].head].parent
             while token >= 0 and depth < _DEEPEST:
                 depth, token = depth + 1, nodes[token].parent
             mentions[row].rank = depth

@@ -17,6 +17,7 @@ from framewire_workers.coref.memory import Memory, remember
 from framewire_workers.coref.ranker import VIEWS, Ranker, score_pair
 
 DROPPED = -2  # the slot of a relative pronoun that is not reported
+LINK_BONUS = 0.4  # added to the log odds of every link: as trained, the ranker misses far more than it invents
 
 
 class Choices(NamedTuple):
@@ -67,6 +68,7 @@ def link(
             best = 0
             if count + may_be_new > 1:
                 weigh(memory, mentions, mention, nodes, vectors[row], views[row], ranker, pronouns, choices, count)
+                choices.scores[count] -= LINK_BONUS
                 scores = choices.generative if is_third_person(mention) and not ranks_pronouns else choices.scores
                 for choice in range(count + may_be_new):
                     best = choice if scores[choice] > scores[best] else best

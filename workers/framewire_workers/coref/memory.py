@@ -17,8 +17,8 @@ from framewire.syntax.vocabulary import OTHER, PER, Record, Records, find_cell
 from framewire_workers.coref import records as r
 
 RECENT, BY_TYPE, BY_PRONOUN = -1, -10, -30
-MOST_LINKS = 4 * r.FORMS  # that one mention can add
-MOST_NEW_KEYS = 4
+MOST_LINKS = 5 * r.FORMS  # that one mention can add
+MOST_NEW_KEYS = 5
 
 # For how many mentions an entity is remembered after its last. An hour of talk has about 3,000.
 PASSING_LIFE, UNNAMED_LIFE, NAMED_LIFE = 400, 3_000, 20_000
@@ -124,6 +124,8 @@ def _absorb(entity: Record, forms: Records, mention: Record, views: Floats, vect
     entity.rank = min(entity.rank, mention.rank) if is_same_sentence else mention.rank
     forms[slot, r.LATEST] = mention
     entity.words |= mention.words | mention.modifiers
+    entity.nation = entity.nation or mention.nation
+    entity.is_country |= mention.is_country
     entity.kinds |= 1 << mention.kind
     entity.subjects += mention.role <= r.AS_INNER_SUBJECT
     entity.spoke = mention.sentence if mention.says else entity.spoke
@@ -146,17 +148,19 @@ def _absorb(entity: Record, forms: Records, mention: Record, views: Floats, vect
 
 @compiled
 def _vote(entity: Record, mention: Record) -> None:
-    """A full name outweighs a surname or an acronym, and any name outweighs descriptions."""
+    """A full name outweighs a surname or an acronym, and a name that the network is sure of outweighs descriptions."""
     if mention.kind == NAME:
-        weight = (4.0 if mention.length == 1 else 10.0) * (0.5 if mention.type == OTHER else 1.0)
+        for type_ in range(OTHER + 1):
+            weight = (4.0 if mention.length == 1 else 10.0) * (0.5 if type_ == OTHER else 1.0)
+            entity.votes[type_] += weight * mention.chances[type_]
     elif mention.kind == NOMINAL:
-        weight = 0.6 if mention.type == OTHER else 1.0
+        entity.votes[mention.type] += 0.6 if mention.type == OTHER else 1.0
     else:
-        weight = 0.5 if mention.pronoun in (words.HE, words.SHE, words.ME) else 0.01
-    entity.votes[mention.type] += weight
-    if entity.votes[mention.type] > entity.votes[entity.type]:
-        entity.type = mention.type
-    if entity.type != PER and not entity.gender and mention.kind != PRONOUN:
+        entity.votes[mention.type] += 1.5 if mention.pronoun in (words.HE, words.SHE, words.ME) else 0.01
+    for type_ in range(OTHER + 1):
+        if entity.votes[type_] > entity.votes[entity.type]:
+            entity.type = type_
+    if mention.type != PER and entity.type != PER and not entity.gender and mention.kind != PRONOUN:
         entity.gender = r.NEUTER
 
 
@@ -181,11 +185,13 @@ def _keep_form(entity: Record, forms: Records, mention: Record) -> None:
 @compiled
 def _index(memory: Memory, slot: int) -> None:
     clock, entity, keys, heads, links = memory.clocks[0], memory.entities[slot], memory.keys, memory.heads, memory.links
-    wanted = (np.int64(RECENT), BY_TYPE - entity.type, BY_PRONOUN - entity.pronoun if entity.pronoun else 0, entity.voice)
+    by_pronoun = BY_PRONOUN - entity.pronoun if entity.pronoun else 0
+    wanted = (np.int64(RECENT), BY_TYPE - entity.type, by_pronoun, entity.voice, np.int64(0))
     for form in range(r.FORMS):
         if form != r.LATEST:
             kept = memory.forms[slot, form]
-            wanted = (kept.key, kept.last_word, kept.first_word, kept.initials if kept.length > 1 else 0)
+            is_long = kept.length > 1
+            wanted = (kept.key, kept.last_word, kept.first_word, kept.initials * is_long, kept.all_initials * is_long)
         for key in wanted:
             if key == 0:
                 continue

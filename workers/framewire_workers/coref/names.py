@@ -30,6 +30,11 @@ def match_name(mention: Record, forms: Records, slot: int) -> int:
 
 
 @compiled
+def _abbreviates(short: Record, full: Record) -> bool:
+    return bool(full.length > 1 and short.key in (full.initials, full.all_initials))
+
+
+@compiled
 def _compare(name: Record, earlier: Record) -> int:
     are_people = name.type == PER and earlier.type == PER
     if are_people and name.numeral and earlier.numeral and name.numeral != earlier.numeral:
@@ -38,7 +43,7 @@ def _compare(name: Record, earlier: Record) -> int:
         return IDENTICAL
     if name.known and earlier.known:
         return CONFLICTING
-    if (name.key == earlier.initials and earlier.length > 1) or (name.initials == earlier.key and name.length > 1):
+    if _abbreviates(name, earlier) or _abbreviates(earlier, name):
         return ACRONYM
     is_within, is_around = not name.words & ~earlier.words, not earlier.words & ~name.words
     if are_people and name.length > 1 and earlier.length > 1:

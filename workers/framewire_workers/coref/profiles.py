@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from framewire.arrays import Codes, Flags, Ints, compiled
+from framewire.arrays import Codes, Flags, Floats, Ints, compiled
 from framewire.syntax import nodes as tree
 from framewire.syntax import vocabulary as words
 from framewire.syntax.mentions import NAME, PRONOUN, QUESTION_WORD
@@ -12,12 +12,14 @@ from framewire.syntax.vocabulary import Record, Records, Vocabulary, scatter
 from framewire_workers.coref import records as r
 
 _CONTENT = universal_tags("NOUN PROPN ADJ NUM VERB")
+_ADJECTIVE = universal_tags("ADJ")
 _NUMERAL = universal_tags("NUM")
 _COUNT = relations("nummod")
 _ADJECTIVAL = relations("amod")
 _MODIFIER = relations("compound amod")
 _COMPLEMENT = relations("nmod")
 _AUXILIARY = relations("aux:pass cop")
+_PASSIVE_SUBJECT = relations("nsubj:pass")
 _POSSESSIVE_PRONOUN = tags("PRP$")
 _WORDS_READ = 12  # on each side of the head
 
@@ -33,6 +35,7 @@ def place_mentions(
     head: Ints,
     kind: Codes,
     type_: Codes,
+    type_scores: Floats,
     bounds: Ints,
     opens_paragraph: Flags,
     is_heading: Flags,
@@ -52,6 +55,8 @@ def place_mentions(
             mention.sentence, mention.paragraph = clock.sentences, clock.paragraphs
             mention.first, mention.stop, mention.head = first[row], stop[row], head[row]
             mention.kind, mention.type, mention.in_heading = kind[row], type_[row], is_heading[sentence]
+            for option in range(len(mention.chances)):
+                mention.chances[option] = type_scores[row, option]
             mention.voice, mention.listener = voices[sentence, 0], voices[sentence, 1]
             mention.is_group = row + 1 < len(mentions) and head[row + 1] == head[row]
             mention.tie = mention.source = mention.slot = -1
@@ -74,7 +79,11 @@ def describe_mentions(
             mention.is_reflexive = node.classes & words.REFLEXIVE != 0
             continue
         _read_phrase(mention, nodes, head_first[row], head_stop[row])
-        is_plural = node.xpos & tree.PLURAL_NOUN or node.classes & words.PLURAL
+        mention.is_collective = (
+            node.upos & _ADJECTIVE != 0 and mention.kind != NAME and node.classes & words.IS_PER != 0
+        )
+        is_plural = node.xpos & tree.PLURAL_NOUN or node.classes & words.PLURAL or mention.is_collective
+        mention.is_country = node.classes & words.COUNTRY != 0
         if mention.kind == NAME:
             _read_name(mention, nodes, head_first[row], head_stop[row], vocabulary)
             is_plural = is_plural and mention.type != words.GPE and mention.type != words.PER
@@ -96,14 +105,21 @@ def word_bits(word: int) -> int:
 
 @compiled
 def _read_role(mention: Record, nodes: Records) -> None:
+    """An appositive has its neighbour's role. "Police held two men" is read as "two men were held by police"."""
     node = nodes[first_conjunct(nodes, mention.head)]
+    if node.relation & tree.APPOSITIVE and node.parent >= 0:
+        node = nodes[first_conjunct(nodes, node.parent)]
     mention.governor = node.parent
     if node.parent >= 0:
         mention.parent_word = nodes[node.parent].stem
         auxiliary = dependent(nodes, node.parent, _AUXILIARY)
         if auxiliary >= 0:
             mention.parent_word += nodes[auxiliary].relation
-    if node.relation & tree.SUBJECT and node.parent >= 0:
+        if nodes[node.parent].classes & words.BLAME and node.relation & (tree.SUBJECT | tree.OBJECT):
+            mention.blame = r.BLAMED if node.relation & (tree.OBJECT | _PASSIVE_SUBJECT) else r.BLAMER
+    if mention.blame == r.BLAMER:
+        mention.role = r.AS_OBLIQUE
+    elif mention.blame == r.BLAMED or (node.relation & tree.SUBJECT and node.parent >= 0):
         mention.role = r.AS_SUBJECT if nodes[node.parent].parent < 0 else r.AS_INNER_SUBJECT
     elif node.relation & tree.OBJECT:
         mention.role = r.AS_OBJECT
@@ -163,10 +179,10 @@ def _determiner(node: Record, so_far: int) -> int:
 @compiled
 def _read_name(mention: Record, nodes: Records, first: int, stop: int, vocabulary: Vocabulary) -> None:
     """A name's `words` and `length` cover the name alone, and its `modifiers` the rest of its phrase."""
-    if mention.type == words.GPE and stop - first > 1 and nodes[stop - 1].classes & words.DESIGNATOR:
-        stop -= 1
+    if mention.type == words.GPE and stop - first > 1:
+        first, stop = _bare_place(nodes, first, stop, vocabulary)
     mention.key = mention.phrase = tree.name_hash(nodes, first, stop)
-    known = vocabulary.entries[words.find_cell(vocabulary.keys, mention.key)]
+    known = tree.look_up_name(nodes, first, stop, vocabulary)
     if known.known and mention.type != words.PER and mention.type != words.OTHER:
         mention.key, mention.known, mention.is_demonym = known.usual, known.known, known.demonym
     mention.words = mention.length = 0
@@ -175,11 +191,26 @@ def _read_name(mention: Record, nodes: Records, first: int, stop: int, vocabular
         if tree.counts_in_name(node, token == first):
             mention.first_word, mention.last_word = mention.first_word or node.word, node.word
             mention.length += 1
+            mention.all_initials = words.append_letter(mention.all_initials, node.initial)  # "DOJ"
             if not node.classes & words.MINOR or mention.length == 1:
                 mention.words |= word_bits(node.word)
                 mention.initials = words.append_letter(mention.initials, node.initial)
         elif node.classes & words.SUFFIX:
             mention.numeral = node.word  # "Jr" and "Sr" tell people apart
+
+
+@compiled
+def _bare_place(nodes: Records, first: int, stop: int, vocabulary: Vocabulary) -> tuple[int, int]:
+    """The Kingdom of Spain is Spain, and Tarvia Province is Tarvia; but Mexico City is not Mexico."""
+    if tree.look_up_name(nodes, first, stop, vocabulary).known:
+        return first, stop
+    for token in range(first + 1, stop - 1):
+        if nodes[token].classes & words.OF and nodes[token - 1].classes & words.IS_GPE:
+            return token + 1, stop
+    is_designated = nodes[stop - 1].classes & words.DESIGNATOR
+    return first, stop - 1 if is_designated and not tree.look_up_name(
+        nodes, first, stop - 1, vocabulary
+    ).known else stop
 
 
 @compiled

@@ -26,7 +26,12 @@ class Reading(NamedTuple):
 
 
 def read_mentions(
-    sentences: Sentences, tokens: Tokens, parse: Parse, found: Mentions, voices: NDArray[np.int64] | None, clocks: Records
+    sentences: Sentences,
+    tokens: Tokens,
+    parse: Parse,
+    found: Mentions,
+    voices: NDArray[np.int64] | None,
+    clocks: Records,
 ) -> Reading:
     """`voices` has each sentence's speaker and listener, and is None for written text. The clock moves on."""
     nodes, mentions = read_nodes(tokens, parse), np.zeros(len(found.head), MENTION)
@@ -37,7 +42,7 @@ def read_mentions(
     else:
         # A live turn is cut at any sentence's end, so there a quotation may not look beyond its sentence.
         opens_scope = np.ones_like(opens_paragraph)
-    columns = found.first, found.stop, found.head, found.kind, found.type
+    columns = found.first, found.stop, found.head, found.kind, found.type, found.type_scores
     place_mentions(mentions, *columns, tokens.bounds, opens_paragraph, sentences.is_heading, voices, clocks)
     describe_mentions(mentions, nodes, found.head_first, found.head_stop, load_vocabulary())
     tie_mentions(mentions, nodes, rows)

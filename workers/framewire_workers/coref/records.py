@@ -15,6 +15,9 @@ BARE, THE, POINTED, OWNED, SOME, COUNTED, OTHER_ONE, EVERY, THE_SAME, NOT_ANY = 
 # Grammatical roles.
 AS_SUBJECT, AS_INNER_SUBJECT, AS_OBJECT, AS_POSSESSOR, AS_OBLIQUE, AS_COMPLEMENT, AS_MODIFIER, AS_REST = range(8)
 
+# Beside a verb such as "arrest" or "blame".
+BLAMER, BLAMED = 1, 2
+
 # How syntax ties one mention to another. The ties from RELATIVE_TIE on are certain, and the ranker is not asked.
 (
     NO_TIE, APPOSITION, CLOSE_APPOSITION, BRACKETS, COPULA_TIE, ROLE_TIE, REFLEXIVE_TIE, PAIRED_SUBJECT,
@@ -30,7 +33,7 @@ def _fields(dtype: type, names: str) -> list[tuple[str, type]]:
 # them only within one sentence or paragraph. `position`, `sentence` and `paragraph` count within the document.
 MENTION = np.dtype(
     _fields(np.int64, "key")  # the hash of a name, or of the head's lemma
-    + _fields(np.int64, "phrase first_word last_word initials numeral parent_word")  # more hashes
+    + _fields(np.int64, "phrase first_word last_word initials all_initials numeral parent_word")  # more hashes
     + _fields(np.int64, "words modifiers")  # sets of words, as Bloom filters
     + _fields(np.int64, "voice listener")  # hashes of speakers' labels; 0 if unknown
     + _fields(np.int32, "row position sentence paragraph first stop head governor")
@@ -38,20 +41,23 @@ MENTION = np.dtype(
     + _fields(np.int32, "tie source")  # rows: the mention tied by syntax, and whoever is quoted; -1 for none
     + _fields(np.int32, "quote")  # tells a paragraph's quotations apart; 0 outside them
     + _fields(np.int32, "known")  # a name's line in the gazetteer
+    + _fields(np.int32, "nation")  # the line of the place in "the French president" or "France's president"
     + _fields(np.int32, "slot")  # where its entity is kept; -1 until it is resolved
-    + _fields(np.int8, "kind type pronoun number gender determiner role tie_kind length")
-    + _fields(np.int8, "is_demonym is_group is_reflexive in_heading says fills_field"),
+    + _fields(np.int8, "kind type pronoun number gender determiner role blame tie_kind length")
+    + _fields(np.int8, "is_demonym is_country is_group is_reflexive in_heading says fills_field")
+    + _fields(np.int8, "is_collective")  # an adjective for people: "the injured"
+    + [("chances", np.float32, 6)],  # of each type, for a name
     align=True,
 )
 
 ENTITY = np.dtype(
     _fields(np.int64, "words voice")
-    + _fields(np.int32, "serial count subjects forms")
+    + _fields(np.int32, "serial count subjects forms nation")
     + _fields(np.int32, "last expires shown")  # by the count of mentions resolved; `shown` is 0 until it is reported
     + _fields(np.int32, "rank")  # the best among its mentions in the last sentence that has one
-    + _fields(np.int32, "first_sentence spoke")  # sentences: of its first mention, and the last in which it said a thing
+    + _fields(np.int32, "first_sentence spoke")  # the sentences of its first mention, and of the last thing it said
     + _fields(np.int32, "described")  # the row that `meaning` is from, for training
-    + _fields(np.int8, "type number gender pronoun determiner kinds in_heading is_group")
+    + _fields(np.int8, "type number gender pronoun determiner kinds in_heading is_group is_country")
     + [("votes", np.float32, 6), ("outlook", np.float32, HIDDEN), ("meaning", np.float32, HIDDEN)]
     + [("embedding", np.int8, EMBEDDING)],
     align=True,

@@ -8,24 +8,28 @@ from framewire.syntax.nodes import dependent, relations, tags
 from framewire.syntax.vocabulary import Record, Records
 from framewire_workers.coref import records as r
 
-_APPOSITIVE = relations("appos flat")
 _PREPOSITION = relations("case")
 _PREDICATE = relations("xcomp")
 _VOCATIVE = relations("vocative")
 _OF_PHRASE = relations("nmod")
 _SHARES_SUBJECT = relations("conj xcomp advcl")
 _OPENING_BRACKET = tags("-LRB-")
+_WHERE = tags("WRB")
 _NEARBY = 12  # mentions
 
 
 @compiled
 def tie_mentions(mentions: Records, nodes: Records, rows: Ints) -> None:
-    """Also fills `rows` with the mention that each token heads, or -1."""
+    """Also sets `nation`, and fills `rows` with the mention that each token heads, or -1."""
     rows[:] = -1
     for row in range(len(mentions)):
         rows[mentions[row].head] = row
     for row in range(len(mentions)):
         mention = mentions[row]
+        owner = nodes[mention.head].parent
+        is_before_owner = mention.role in (r.AS_MODIFIER, r.AS_POSSESSOR) and owner > mention.head
+        if mention.known and mention.type == words.GPE and is_before_owner and rows[owner] >= 0:
+            mentions[rows[owner]].nation = mention.known
         token, kind = _find_tie(mention, mentions, nodes, rows)
         if token < 0 or rows[token] < 0 or rows[token] == row:
             continue
@@ -54,21 +58,27 @@ def _find_tie(mention: Record, mentions: Records, nodes: Records, rows: Ints) ->
     head = mention.head
     node = nodes[head]
     if mention.pronoun == words.WHICH:
-        return relative_to(nodes, head), r.RELATIVE_TIE
+        antecedent = relative_to(nodes, head)
+        is_person = antecedent >= 0 and rows[antecedent] >= 0 and mentions[rows[antecedent]].type == words.PER
+        return -1 if is_person and node.xpos & _WHERE else antecedent, r.RELATIVE_TIE
     if mention.pronoun == words.YOU:
         return _addressed(mention, mentions, nodes), r.VOCATIVE_TIE
     if node.below & tree.COPULA and not node.below & _PREPOSITION:
-        subject = subject_of(nodes, head)
+        subject = -1 if _is_denied(nodes, head) else subject_of(nodes, head)
         if subject >= 0 and nodes[subject].classes & words.CALLED and mention.kind == NAME:
             return dependent(nodes, subject, tree.POSSESSOR), r.NAMING_TIE
-        return subject, r.COPULA_TIE
+        follows_i_am = (
+            0 <= subject == mention.first - 2 and nodes[subject].pronoun == words.ME and not nodes[subject].below
+        )
+        is_introduction = follows_i_am and mention.kind == NAME and mention.type == words.PER
+        return subject, r.NAMING_TIE if is_introduction else r.COPULA_TIE
     if mention.kind == NOMINAL and node.classes & words.DESIGNATOR and mention.number == r.SINGULAR:
         name = _named_place(mention, mentions, nodes, rows)
         if name >= 0:
             return name, r.PLACE_TIE
     if node.parent < 0:
         return -1, r.NO_TIE
-    if node.relation & _APPOSITIVE and mention.first > 0:
+    if node.relation & tree.APPOSITIVE and mention.first > 0:
         before = nodes[mention.first - 1]
         kind = r.CLOSE_APPOSITION if before.word or node.parent >= mention.first else r.APPOSITION
         return node.parent, r.BRACKETS if before.xpos & _OPENING_BRACKET else kind
@@ -81,6 +91,14 @@ def _find_tie(mention: Record, mentions: Records, nodes: Records, rows: Ints) ->
         # "Ruiz said she would go", "Ruiz lost her seat".
         return subject_of(nodes, nodes[node.parent].parent), r.PAIRED_SUBJECT
     return -1, r.NO_TIE
+
+
+@compiled
+def _is_denied(nodes: Records, predicate: int) -> bool:
+    child = nodes[predicate].child
+    while child >= 0 and not nodes[child].classes & words.NOT:
+        child = nodes[child].sibling
+    return bool(child >= 0)
 
 
 @compiled

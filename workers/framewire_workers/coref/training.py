@@ -109,7 +109,8 @@ class Learner:
         mentions, nodes, features, _ = example.reading
         count, bias = len(mentions), example.corpus
         ranker, gradient = (weights._replace(bias=weights.bias[bias]) for weights in (self._ranker, self._gradient))
-        vectors = example.vectors * (self.random.integers(0, 256, example.vectors.shape, np.uint8) >= VECTOR_DROPOUT * 256)
+        is_kept = self.random.integers(0, 256, example.vectors.shape, np.uint8) >= VECTOR_DROPOUT * 256
+        vectors = example.vectors * is_kept
         hidden, views = np.empty((count, r.HIDDEN), np.float32), np.empty((count, VIEWS), np.float32)
         encode(ranker, features, vectors, hidden, views)
         memory = make_memory(np.zeros(1, r.CLOCK), mentions[:0], mentions[:0], count)
