@@ -21,8 +21,9 @@ _RANKED, _GENERATIVE = "with the ranker", "generative model alone"
 class Evaluator:
     def __init__(self, settings: Settings) -> None:
         self.board = Scoreboard()
+        shared = settings.model_dump(exclude={"tokens", "generative_pronouns"})
         self._pipelines = {
-            model: Pipeline(**settings.model_dump() | {"tokens": True, "generative_pronouns": model == _GENERATIVE})
+            model: Pipeline(tokens=True, generative_pronouns=model == _GENERATIVE, **shared)
             for model in (_GENERATIVE, _RANKED)
         }
         self._chosen = _GENERATIVE if settings.generative_pronouns else _RANKED

@@ -40,7 +40,7 @@ def write_entities(
         if slot < 0 or (is_final and not shown):
             continue
         mention = cast(Mention, span(first, stop))
-        mention["kind"], mention["head"] = _KINDS[kind], span(head_first, head_stop)  # type: ignore[typeddict-item]
+        mention["kind"], mention["head"] = _KINDS[kind], span(head_first, head_stop)
         name = None
         if kind == NAME:
             name = mention["head"]["text"]

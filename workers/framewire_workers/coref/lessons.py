@@ -1,6 +1,7 @@
 """One pass of the resolver over an example, which gathers the ranker's gradients and the pronoun model's counts."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from framewire.arrays import Codes, Flags, Floats, Ints, compiled
 from framewire.syntax.vocabulary import Records
@@ -12,6 +13,8 @@ from framewire_workers.coref.linking import Choices, is_third_person, join, weig
 from framewire_workers.coref.memory import Memory
 from framewire_workers.coref.ranker import VIEWS, Ranker
 from framewire_workers.coref.records import HIDDEN, LATEST
+
+Weights = NDArray[np.float64]
 
 
 @compiled
@@ -68,7 +71,7 @@ def learn_from(
 
 @compiled
 def _weigh_choices(
-    choices: Choices, count: int, may_be_new: bool, entity: int, key_of: Ints, best: int, weights: Floats
+    choices: Choices, count: int, may_be_new: bool, entity: int, key_of: Ints, best: int, weights: Weights
 ) -> int:
     """Fill `weights`, and give the latest right choice; -1 if the corpus does not tell."""
     if entity < 0:
@@ -98,7 +101,7 @@ def _backward(
     views: Floats,
     ranker: Ranker,
     choices: Choices,
-    weights: Floats,
+    weights: Weights,
     gradient: Ranker,
     view_gradient: Floats,
 ) -> float:

@@ -98,7 +98,8 @@ def weigh(
     is_generated, likeliest = is_third_person(mention), np.float32(0)
     if is_generated:
         before = hobbs.walk_up(mention, mentions, nodes, choices.order)
-        likeliest = generative[count] = hobbs.log_probability(pronouns, mention, np.int64(hobbs.UNRESOLVABLE), count)
+        generative[count] = hobbs.log_probability(pronouns, mention, int(hobbs.UNRESOLVABLE), count)
+        likeliest = generative[count]
         for choice in range(count):
             entity, latest = entities[slots[choice]], forms[slots[choice], r.LATEST]
             distance = choices.distances[choice] = hobbs.hobbs_distance(

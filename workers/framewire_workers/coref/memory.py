@@ -195,7 +195,7 @@ def _index(memory: Memory, slot: int) -> None:
         for key in wanted:
             if key == 0:
                 continue
-            cell = find_cell(keys, key)
+            cell = find_cell(keys, int(key))
             if heads[cell] and links[heads[cell], 0] == slot and links[heads[cell], 1] == entity.last:
                 continue
             clock.links += 1
