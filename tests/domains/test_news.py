@@ -53,6 +53,12 @@ OTHER_SENSES = [
     "He left the kitchen.",
     "The state abolished the death penalty.",
     "They bought some apples.",
+    "The shop sold 500 units.",
+    "The columnist attacked the ruling.",
+    "The wheel stuck in a ditch.",
+    "Poachers killed a tiger.",
+    "The farmers burned the stubble.",
+    "Ireland elected to bat.",
 ]
 
 
@@ -90,6 +96,16 @@ def test_a_change_has_a_direction(pipeline, verb, direction):
 @pytest.mark.parametrize("text", OTHER_SENSES)
 def test_other_senses_open_no_frame(pipeline, text):
     assert pipeline(text)["frames"] == []
+
+
+def test_a_visitor_is_no_victim(pipeline):
+    frame = only_frame(pipeline("Mayor Daniel Reyes visited the injured at St. Anne's Hospital."), "Injury")
+    assert values(frame, "Victim") == []
+
+
+def test_claiming_a_deed_is_no_statement(pipeline):
+    frame = only_frame(pipeline("The Interior Ministry said that no group had claimed the bombing."), "Statement")
+    assert values(frame, "Content") == ["that no group had claimed the bombing"]
 
 
 def test_speech(pipeline):

@@ -14,6 +14,7 @@ from framewire.lexicon.tokens import split_words
 
 FRAMES = """version 1
 learning: tolerance 0.1, cover 2
+one role a phrase
 
 frame Attack, with Event  # a comment
   needs: Target
@@ -74,7 +75,8 @@ def test_rules_survive_being_written():
         ("frames.txt", "frame A\n  Size\n    value: BIG, SMALL", "3: 'SMALL' is not `default`"),
         ("frames.txt", "frame A\n  Size\n    value: BIG, default SMALL", "3: the default SMALL"),
         ("frames.txt", "frame A\n  Size\n    value: BIG, on other", "3: other must be an earlier field"),
-        ("frames.txt", "frame A\n  Size\nframe B\n  Size\n    value: BIG", "5: Size.value is defined differently on line 2"),
+        ("frames.txt", "frame A\n  Size\nframe B\n  Size\n    value: BIG",
+         "5: Size.value is defined differently on line 2"),
         ("frames.txt", "frame A, with B", "1: there is no `shared B`"),
         ("frames.txt", "frame A\n  needs: Size", "2: A cannot need Size.value"),
         ("frames.txt", "frame A\nlearning: tolerance 5%", "2: tolerance: Input should be a valid number"),
@@ -88,7 +90,8 @@ def test_rules_survive_being_written():
         ("rules.txt", "a Attack: []\na Attack: []", "2: the rule on line 1 is also called a"),
         ("rules.txt", "extent Attack: left adjective", "1: adjective is not a dependency label"),
         ("classes.txt", "Attack | 1 | 2 3", "1: expected `name |"),
-        ("examples/a.txt", "Fine.\n\nThey\n# note\n[hit](Attack) [it](Taget).", "5: Taget is not in frames.txt: is Target meant?"),
+        ("examples/a.txt", "Fine.\n\nThey\n# note\n[hit](Attack) [it](Taget).",
+         "5: Taget is not in frames.txt: is Target meant?"),
         ("examples/a.txt", "[hit](Attack) [not](Status)", "1: Status.value takes DENIED, HAPPENED, not a phrase"),
         ("examples/a.txt", "[hit](Attack) [shot](Attack) [it](Target)", "1: Target could belong to 2 topics"),
         ("examples/a.txt", "[hit](Attack@a) [it](Target@b)", "1: no topic in this example is labelled @b"),
@@ -97,8 +100,10 @@ def test_rules_survive_being_written():
         ("examples/a.txt", "[hit] (Attack)", "1: a space stands between `]` and `(Attack)`"),
         ("examples/a.jsonl", '\n{"text": "a"', "2: Invalid JSON"),
         ("examples/a.jsonl", '{"text": "a"}', "1: the document is not tagged"),
-        ("examples/a.jsonl", '{"text": "a", "frames": [{"type": "Attack", "topic": [{"start": 0, "end": 9}]}]}', "1: the span 0..9"),
-        ("examples/a.jsonl", '{"text": "a", "frames": [{"type": "Raid", "topic": [{"start": 0, "end": 1}]}]}', "1: the frame type Raid"),
+        ("examples/a.jsonl", '{"text": "a", "frames": [{"type": "Attack", "topic": [{"start": 0, "end": 9}]}]}',
+         "1: the span 0..9"),
+        ("examples/a.jsonl", '{"text": "a", "frames": [{"type": "Raid", "topic": [{"start": 0, "end": 1}]}]}',
+         "1: the frame type Raid"),
     ],
 )  # fmt: skip
 def test_a_mistake_is_reported_with_its_file_and_line(tmp_path, name, text, message):

@@ -1,5 +1,6 @@
 import pytest
-from support.hand_parses import HandDomain
+
+from support.small_domain import HandDomain
 
 FINDINGS = HandDomain(
     """
@@ -101,13 +102,15 @@ def test_a_section_is_skipped_by_a_whole_word_of_its_heading():
 @pytest.mark.parametrize(
     ("tree", "attackers", "targets"),
     [
-        ("Guards/NNS/3/nsubj:pass were/VBD/3/aux:pass attacked/VBN/0/root by/IN/5/case rebels/NNS/3/obl:agent", ["rebels"], ["Guards"]),
+        ("Guards/NNS/3/nsubj:pass were/VBD/3/aux:pass attacked/VBN/0/root by/IN/5/case rebels/NNS/3/obl:agent",
+         ["rebels"], ["Guards"]),
         ("Rebels/NNS/2/nsubj tried/VBD/0/root to/TO/4/mark attack/VB/2/xcomp", ["Rebels"], []),
         ("He/PRP/2/nsubj told/VBD/0/root rebels/NNS/2/obj to/TO/5/mark attack/VB/2/xcomp", ["rebels"], []),
         ("the/DT/2/det men/NNS/0/root who/WP/4/nsubj attacked/VBD/2/acl:relcl", ["the men"], []),
         ("a/DT/2/det town/NN/0/root attacked/VBN/2/acl", [], ["a town"]),
         ("They/PRP/2/nsubj attack/VBP/0/root men/NNS/2/obj and/CC/5/cc boys/NNS/3/conj", ["They"], ["men", "boys"]),
-        ("Attack/VB/0/root the/DT/3/det port/NN/1/obj of/IN/5/case Aden/NNP/3/nmod at/IN/7/case dawn/NN/3/nmod", [], ["the port of Aden"]),
+        ("Attack/VB/0/root the/DT/3/det port/NN/1/obj of/IN/5/case Aden/NNP/3/nmod at/IN/7/case dawn/NN/3/nmod",
+         [], ["the port of Aden"]),
         (TWO_ATTACKS, ["Rebels"], ["guards"]),
     ],
 )  # fmt: skip
@@ -134,3 +137,24 @@ def test_a_topic_without_what_it_needs_is_dropped():
 def test_one_topic_a_sentence_keeps_the_most_reliable():
     domain = HandDomain("one topic a sentence\nframe Attack\n  Attacker\n  Target", rules=ATTACK_RULES)
     assert list(domain.frames(TWO_ATTACKS)) == ["attack"]
+
+
+def test_one_role_a_phrase_keeps_the_most_reliable():
+    rules = f"{ATTACK_RULES}r5 Attacker.value: [] down [via:obj]  covers 1, errors 3"
+    frames, tree = "frame Attack\n  Attacker\n  Target", "Attack/VB/0/root Aden/NNP/1/obj"
+    assert [name for name, _ in HandDomain(frames, rules=rules).frames(tree)["attack"]] == ["Attacker", "Target"]
+    assert HandDomain(f"one role a phrase\n{frames}", rules=rules).frames(tree) == {
+        "attack": [("Target", {"value": "Aden"})]
+    }
+
+
+def test_an_exception_overrules_a_learned_rule_but_not_a_persons():
+    frames, rules = "frame Attack\n  Attacker\n  Target", f"{ATTACK_RULES}r5 Attack=NONE: [object:word:guard]\n"
+    assert HandDomain(frames, rules=rules).frames(TWO_ATTACKS) == {}
+    assert list(HandDomain(frames, rules=f"{rules}mine Attack: [word:shoot]").frames(TWO_ATTACKS)) == ["shoot"]
+
+
+def test_an_exception_leaves_the_sentence_to_another_topic():
+    rules = f"{ATTACK_RULES}r5 Attack=NONE: [word:attack]"
+    domain = HandDomain("one topic a sentence\nframe Attack\n  Attacker\n  Target", rules=rules)
+    assert list(domain.frames(TWO_ATTACKS)) == ["shoot"]

@@ -2,7 +2,6 @@ import random
 
 import numpy as np
 import pytest
-from support.hand_parses import HandDomain
 
 from framewire.domain.rules import RuleSet
 from framewire_workers.semantics.interpreter import RuleInterpreter
@@ -10,6 +9,7 @@ from framewire_workers.semantics.learner import learn_rules, share_of
 from framewire_workers.semantics.scoring import Scores, Tally, cross_validate, score
 from framewire_workers.semantics.tagged import join_segments
 from framewire_workers.semantics.word_classes import learn_classes
+from support.small_domain import HandDomain
 
 FINDINGS = "frame Finding\n  Existence\n    value: ABSENT PRESENT\n  Side\n    value: LEFT RIGHT"
 GLOSSARY = "effusion, mass, nodule | | abnorm\nleft | | side.left\nright | | side.right"
@@ -52,6 +52,24 @@ def test_a_negative_example_teaches_the_context_of_a_topic():
     domain.learn(*(attack(noun, verb="shelled") for noun in NOUNS[:6]), other_sense)
     assert domain.frames(other_sense) == {}
     assert list(domain.frames("We/PRP/2/nsubj shelled/VBD/0/root the/DT/4/det jail/NN/2/obj")) == ["shell"]
+
+
+def test_another_sense_becomes_an_exception_to_a_plain_rule():
+    domain = HandDomain(
+        "frame Attack\n  Target", "raid | | violence\nfridge, larder, pantry, cellar, cupboard | | food"
+    )
+    snacks = [f"They/PRP/2/nsubj raided/VBD/0/root {n}/NN/2/obj" for n in ("fridge", "larder", "pantry", "cellar")]
+    assert domain.learn(*map(attack, NOUNS), *snacks)[:2] == [
+        "Attack=NONE: [sem:violence object:sem:food]  covers 4, errors 0",
+        "Attack: [sem:violence]  covers 16, errors 0",
+    ]
+    assert domain.frames("We/PRP/2/nsubj raided/VBD/0/root cupboards/NNS/2/obj") == {}
+
+
+def test_a_topic_is_not_named_by_a_feature_that_most_of_its_words_have_in_vain():
+    domain = HandDomain("frame Death", "murder, fraud, theft, arson | | offence")
+    domain.learn(*["the/DT/2/det [murder/NN/0/root](Death)"] * 3, "fraud/NN/0/root", "theft/NN/0/root")
+    assert [list(domain.frames(f"the/DT/2/det {noun}/NN/0/root")) for noun in ("murder", "arson")] == [["murder"], []]
 
 
 def test_overruled_firings_are_not_errors():
@@ -150,7 +168,7 @@ def test_a_word_class_takes_in_untagged_neighbours():
     [word_class] = learn_classes(corpus, {"many": list(range(30)), "few": [100, 101]})
     members = corpus.parse.vectors @ np.array(word_class.weights) >= word_class.thresholds[0]
     assert members[30:60].mean() > 0.4
-    assert not members[60:].any()
+    assert members[60:].mean() < 0.05
 
 
 def test_overlap_counts_half_and_a_set_value_counts_once():

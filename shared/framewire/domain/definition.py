@@ -12,7 +12,7 @@ from framewire.domain.files import VERSION_LINE, Mistake, Source, comma_list
 PHRASE, TERM = "phrase", "term"
 MAIN_FIELD = "value"
 FROM_TOPIC = "topic"
-_ONE_TOPIC = "one topic a sentence"
+_ONE_TOPIC, _ONE_ROLE = "one topic a sentence", "one role a phrase"
 _PLAIN_NAME = r"\w[\w-]*"
 _LOOSE_NAME = r"\w[\w./+-]*"
 
@@ -101,6 +101,7 @@ class Definition:
     frames: dict[str, FrameType] = field(default_factory=dict)
     learning: Learning = field(default_factory=Learning)
     one_topic: bool = False  # in a sentence: that of the most reliable rule
+    one_role: bool = False  # a phrase fills one phrase field of its frame: that of the most reliable rule
 
     @cached_property
     def fields(self) -> dict[str, FieldType]:
@@ -157,6 +158,8 @@ class _Reader:
                     self._definition.learning = _learning(_leaf(line).removeprefix("learning:"))
                 elif line.text == _ONE_TOPIC:
                     self._definition.one_topic = bool(_leaf(line))
+                elif line.text == _ONE_ROLE:
+                    self._definition.one_role = bool(_leaf(line))
                 else:
                     self._frame(line)
         if not self._definition.frames:
@@ -272,7 +275,8 @@ def parse_definition(source: Source) -> Definition:
 def format_definition(definition: Definition) -> str:
     """Shared groups are written out in each frame type."""
     settings = ", ".join(f"{name} {value:g}" for name, value in definition.learning)
-    lines = [VERSION_LINE, f"learning: {settings}", *[_ONE_TOPIC] * definition.one_topic]
+    lines = [VERSION_LINE, f"learning: {settings}"]
+    lines += [_ONE_TOPIC] * definition.one_topic + [_ONE_ROLE] * definition.one_role
     for frame in definition.frames.values():
         lines += ["", f"{'heading' if frame.heading else 'frame'} {frame.name}"]
         for keyword, names in (("only in", frame.only_in), ("never in", frame.never_in), ("needs", frame.needs)):

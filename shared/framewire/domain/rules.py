@@ -18,6 +18,8 @@ ARC_LABELS = (*DEPRELS, "nmod:of", "nmod:of:whole", "appos:close", "ref")
 DISTANCES = (1, 2, 3, 5, 8, 12)
 # Whose feature a condition tests: the word's own, or that of a word which stands in this relation to it.
 SCOPES = ("", "case", "child", "subject", "object", "parent", "prev", "next", "around", "via", "across")
+# The term of an exception: a rule that keeps a word from being a topic of its type.
+NO_TOPIC = "NONE"
 EXTENT_PARTS = ("left", "right", "further left", "further right")
 
 _CONDITION = re.compile(

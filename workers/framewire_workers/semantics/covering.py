@@ -94,7 +94,12 @@ def _tighten(table: RouteTable, rule: list[int], bias: Bias) -> list[int]:
     shared = np.flatnonzero(((table.bits[:, : table.example_words] & examples) == examples).all(axis=1))
     thin = int(np.bitwise_count(examples).sum()) < _FEW_EXAMPLES
     narrowed = bias.narrow(_translate(rule, table.conditions), table.conditions[shared].tolist(), thin=thin)
-    return _translate(narrowed, table.columns)
+    rule = _translate(narrowed, table.columns)
+    for negation in [column for column in rule if column < 0]:
+        # What the narrower rule no longer takes in need not be shut out.
+        without = [column for column in rule if column != negation]
+        rule = without if np.array_equal(table.matching(without), table.matching(rule)) else rule
+    return rule
 
 
 def _translate(rule: list[int], numbers: Ints) -> list[int]:

@@ -31,7 +31,7 @@ _ANY = set(ARC_LABELS) - {"punct"}
 _BEFORE_A_NOUN = {"det", "det:predet", "amod", "compound", "nummod", "nmod:poss", "nmod:desc"}
 _AFTER_A_NOUN = {"fixed", "flat", "goeswith", "nummod", "appos:close", "nmod:of:whole"}
 _IN_A_WORD: list[set[str]] = [set()] * len(EXTENT_PARTS)
-_IN_A_NOUN_PHRASE = [_BEFORE_A_NOUN, _AFTER_A_NOUN, _ANY, _AFTER_A_NOUN]
+_IN_A_NOUN_PHRASE = [_BEFORE_A_NOUN, _AFTER_A_NOUN, _ANY - {"mark", "cc"}, _AFTER_A_NOUN]
 _IN_A_CLAUSE = [_ANY - {"mark", "cc"}, _ANY, _ANY, _ANY]
 
 

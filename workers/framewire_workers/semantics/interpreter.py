@@ -9,7 +9,7 @@ import numpy as np
 from framewire.arrays import Ints
 from framewire.domain.definition import Definition, FieldType
 from framewire.domain.glossary import Glossary
-from framewire.domain.rules import ARC_LABELS, DOWN, NEAR, SCOPES, Outcome, Rule, RuleSet
+from framewire.domain.rules import ARC_LABELS, DOWN, NEAR, NO_TOPIC, SCOPES, Rule, RuleSet
 from framewire.segment import Phrase, Relation, Segment, Semantics, Topic
 from framewire_workers.semantics import graph
 from framewire_workers.semantics.extents import extent_table, find_phrases
@@ -45,7 +45,7 @@ class RuleInterpreter:
         self._frame = {kind: vocabulary.numbers[f"frame:{kind}"] for kind in (*definition.frames, *definition.fields)}
         self._sheets = SheetMaker(vocabulary, definition, glossary, rule_set.classes)
         # Of two rivals, the one with the lower number wins.
-        ranked = sorted(rule_set.rules, key=lambda rule: (self._precedence(rule.outcome), rule.expected_error))
+        ranked = sorted(rule_set.rules, key=lambda rule: (self._precedence(rule), rule.expected_error))
         self._outcomes = list(dict.fromkeys(rule.outcome for rule in ranked))
         self._extents = extent_table([rule_set.extents.get(outcome) for outcome in self._outcomes])
         allowed = np.zeros((len(self._outcomes), len(vocabulary.names)), np.bool_)
@@ -76,10 +76,11 @@ class RuleInterpreter:
             lambda name, section, title: definition.frames[name].occurs_in(section, is_title=title)
         )
 
-    def _precedence(self, outcome: Outcome) -> int:
-        target, value = outcome
+    def _precedence(self, rule: Rule) -> int:
+        target, value = rule.outcome
         if target in self._definition.frames:
-            return int(value is None)
+            # What a person wrote comes first, and within that or the rest: exceptions, terms, plain topics.
+            return 3 * rule.learned + (0 if value == NO_TOPIC else 1 if value else 2)
         return self._definition.fields[target].choices.index(value)
 
     def read(self, segment: Segment) -> Semantics:
@@ -118,7 +119,9 @@ class RuleInterpreter:
         for _, _, _, outcome, _, first, stop, head in self._fire(self._topic_index, sheet, routes):
             name, term = self._outcomes[outcome]
             place = ("", sheet.table.item(head, graph.BEGIN)) if self._definition.one_topic else (name, head)
-            if place in taken:
+            if term == NO_TOPIC:
+                taken.add((name, head))
+            if place in taken or (name, head) in taken:
                 continue
             if name in self._limited:
                 sentence = int(segment.tokens.bounds.searchsorted(head, "right")) - 1
@@ -138,11 +141,16 @@ class RuleInterpreter:
         routes = graph.routes_from(sheet.table, sheet.edges, np.array(list(phrases), np.int32))
         relations = []
         filled: dict[tuple[int, str], list[Relation]] = {}
+        roles: set[tuple[int, int, int]] = set()
         for anchor, frame, rule, outcome, route, first, stop, head in self._fire(self._field_index, sheet, routes):
             target, value = self._outcomes[outcome]
             rivals = filled.setdefault((anchor, target), [])
             if rivals and ((frame, target) not in self._repeats or _clashes(rivals, value, first, stop)):
                 continue
+            if self._definition.one_role and value is None:
+                if (anchor, frame, head) in roles:
+                    continue
+                roles.add((anchor, frame, head))
             path = _path(segment, routes[route].tolist(), self._field_rules[rule]) if self._explain else None
             name = self._definition.fields[target].relation
             modifier = Phrase(first, stop, head)

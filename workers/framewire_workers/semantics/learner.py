@@ -1,6 +1,7 @@
 """Learns a domain's rules: word classes, then each frame type's topics, then each field's values in their order."""
 
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
@@ -8,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from framewire.arrays import Flags, Ints
-from framewire.domain.definition import Definition, FieldType, FrameType
+from framewire.domain.definition import Definition, FieldType, FrameType, Learning
 from framewire.domain.glossary import Glossary
 from framewire.domain.rules import (
     DOWN,
     LONGEST_PATH,
     NEAR,
+    NO_TOPIC,
     SCOPES,
     UP,
     Condition,
@@ -44,6 +46,11 @@ from framewire_workers.semantics.word_classes import learn_classes
 Progress = Callable[[str], object]
 _Instances = list[tuple[int, Phrase]]
 """Each is an anchor's token and the phrase that was tagged for it. A topic is its own anchor."""
+# A kind of word that is a topic this often gets exceptions, and a plain rule for the rest.
+_USUALLY = 0.6
+_FEWEST_FOR_AN_EXCEPTION = 4
+# Above this tolerance the tagging is too patchy for a word without a tag to be evidence of an exception.
+_MOST_TOLERANCE_FOR_EXCEPTIONS = 0.2
 
 
 def share_of(tagged: Tagged) -> float:
@@ -109,7 +116,7 @@ class _Learner:
         return RuleSet(rules, self._learned.extents, classes)
 
     def learn_topics(self, frame: FrameType) -> None:
-        """Topics whose term depends on their context come first, and overrule the rest."""
+        """Exceptions come first, then topics whose term depends on their context. Each overrules what follows."""
         assert self._corpus.sentences
         by_term: dict[str | None, _Instances] = {}
         for topic in self._topics:
@@ -121,9 +128,40 @@ class _Learner:
         places = list(zip(self._corpus.sentences.sections, self._corpus.sentences.is_heading.tolist(), strict=True))
         occurs = {place: frame.occurs_in(place[0], is_title=place[1]) for place in set(places)}
         sought = np.repeat([occurs[place] for place in places], np.diff(self._tokens.bounds))
-        routes = graph.own_routes(np.flatnonzero(sought).astype(np.int32))
+        tokens = np.flatnonzero(sought).astype(np.int32)
+        excepted = self._learn_exceptions(frame, tokens)
+        routes = graph.own_routes(np.setdiff1d(tokens, excepted))
         terms = sorted(by_term, key=lambda term: (term is None, term))
         self._learn_in_order(routes, [((frame.name, term), by_term[term]) for term in terms], repeats=True)
+
+    def _learn_exceptions(self, frame: FrameType, tokens: Ints) -> Ints:
+        """Learn where words that usually are such topics are not, as in "attack the problem". Returns those words."""
+        assert self._corpus.parse
+        learning = self._definition.learning
+        phrases = [topic.phrase for topic in self._topics if topic.type == frame.name]
+        if not phrases or learning.tolerance > _MOST_TOLERANCE_FOR_EXCEPTIONS:
+            return tokens[:0]
+        entries, lemmas = self._sheet.entries, self._corpus.parse.lemmas
+        kinds = {token: self._glossary.entries[entry].semantic for token, entry in entries.items()}
+        heads = sorted({phrase.head for phrase in phrases})
+        inside = {token for phrase in phrases for token in range(phrase.first, phrase.stop)}
+        untagged = [token for token in tokens.tolist() if token not in inside]
+        right, wrong = (Counter(kinds.get(token) or lemmas[token] for token in some) for some in (heads, untagged))
+        usual = {kind for kind, count in right.items() if count >= _USUALLY * (count + wrong[kind])}
+        exceptions = [token for token in untagged if (kinds.get(token) or lemmas[token]) in usual]
+        rows = np.array(exceptions + heads, np.int32)
+        bias = self._preferences.bias(Goal.EXCEPTION, frame.name, (), self._too_wide(frame.name))
+        problem = Problem(
+            graph.own_routes(rows), np.arange(len(rows)) < len(exceptions), rows, self._held_out[rows], bias
+        )
+        strict = learning.model_copy(update={"cover": max(learning.cover, _FEWEST_FOR_AN_EXCEPTION)})
+        found = self._add_rules((frame.name, NO_TOPIC), problem, strict)
+        return np.concatenate([tokens[:0], *(rule.items for rule in found)])
+
+    def _add_rules(self, outcome: Outcome, problem: Problem, learning: Learning) -> list[Found]:
+        found = sorted(cover(self._sheet, problem, learning), key=lambda rule: -rule.covers)
+        self._learned.rules += [Rule("", outcome, self._steps(rule), rule.covers, rule.errors) for rule in found]
+        return found
 
     def learn_field(self, field_type: FieldType) -> None:
         kinds = anchor_kinds(self._definition, field_type)
@@ -154,10 +192,9 @@ class _Learner:
                 inside = np.array([(a, t) for a, phrase in instances for t in range(phrase.first, phrase.stop)])
                 harmless = np.isin(pairs, self._pairs(inside[:, int(goal is not Goal.PHRASE)], inside[:, 1]))
             rows: Flags = is_example | ~(overruled | harmless)
-            bias = self._preferences.bias(goal, outcome[0], self._related_classes(outcome))
+            bias = self._preferences.bias(goal, outcome[0], self._related_classes(outcome), self._too_wide(outcome[0]))
             problem = Problem(routes[rows], is_example[rows], items[rows], self._held_out[anchors[rows]], bias)
-            found = sorted(cover(self._sheet, problem, self._definition.learning), key=lambda rule: -rule.covers)
-            self._learned.rules += [Rule("", outcome, self._steps(rule), rule.covers, rule.errors) for rule in found]
+            found = self._add_rules(outcome, problem, self._definition.learning)
             self._learned.extents[outcome] = learn_extent(self._sheet.table, instances, is_phrase=goal is Goal.PHRASE)
             if found:
                 fired = np.isin(items, np.concatenate([rule.items for rule in found]))
@@ -175,6 +212,16 @@ class _Learner:
             return set()
         frame = self._definition.frames.get(target)
         return {target, *(field_type.tag for field_type in frame.fields())} if frame else {target}
+
+    def _too_wide(self, target: str) -> list[str]:
+        """Features that most of their words have without ever being such a topic: `offence`, if only "murder" is."""
+        entries = self._sheet.entries
+        tagged = {entries.get(topic.phrase.head) for topic in self._topics if topic.type == target}
+        balance: Counter[str] = Counter()
+        for entry in set(entries.values()) if tagged else ():
+            for feature in {name for path in self._glossary.entries[entry].semantic for name in prefixes("sem", path)}:
+                balance[feature] += 1 if entry in tagged else -1
+        return [feature for feature, votes in balance.items() if votes < 0]
 
     def _pairs(self, anchors: Ints, targets: Ints) -> NDArray[np.int64]:
         return anchors.astype(np.int64) * len(self._sheet.table) + targets

@@ -50,6 +50,7 @@ _KIND_OF_MIDDLE = (r"sem:(?!entity|unit)\w+\.\w+", r"sem:entity\.(?!other)\w+", 
 
 
 class Goal(Enum):
+    EXCEPTION = auto()
     TOPIC = auto()
     TOPIC_WITH_TERM = auto()
     SET_VALUE = auto()
@@ -82,6 +83,8 @@ class Bias:
             name = self.names[condition % features]
             if condition < 0 or not name.startswith("sem:"):
                 return condition
+            if self.goal is Goal.TOPIC and name.startswith("sem:entity"):
+                return condition  # the parser's types are too unsure to be narrowed on a few examples
             here = offered[condition // features]
             return here[max((other for other in here if f"{other}.".startswith(f"{name}.")), key=len)]
 
@@ -89,7 +92,7 @@ class Bias:
             here = offered.get(sheet.condition_number(word, scope, 0, 1), {})
             return [here[name] for pattern in patterns for name in here if re.fullmatch(pattern, name)][:1]
 
-        if self.goal in (Goal.SET_VALUE, Goal.TOPIC_WITH_TERM):
+        if self.goal is not Goal.PHRASE:
             rule = list(map(narrowest, rule))
         if rule[0] == NEAR_SHAPE:
             rule = [c for c in rule if c < 0 or not self.names[c % features].startswith("within:")]
@@ -127,8 +130,11 @@ class Preferences:
         self._costs[:, 0, sheet.OWN, :SHAPES] = [_FOR_EACH_MOVE * moves for moves in self._moves], [NEVER] * SHAPES
         self._costs[0, 0, sheet.OWN, NEAR_SHAPE] = _FOR_IGNORING_THE_TREE
 
-    def bias(self, goal: Goal, target: str, classes: Collection[str]) -> Bias:
-        """`target` is a frame type or field, and `classes` are the learned word classes that have to do with it."""
+    def bias(self, goal: Goal, target: str, classes: Collection[str], too_wide: Iterable[str]) -> Bias:
+        """`target` is a frame type or field, and `classes` are the learned word classes that have to do with it.
+
+        `too_wide` are the features by which a topic's rule may not name its word.
+        """
         names, kinds = self.vocabulary.names, self._kinds
         costs = self._costs.copy()
         costs[..., [n for n in np.flatnonzero(kinds == _LIKE).tolist() if names[n].split(":")[1] not in classes]] = (
@@ -136,7 +142,11 @@ class Preferences:
         )
         meets = np.zeros(costs.shape[1:], np.int32)
         needs = np.zeros(SHAPES, np.int32)
-        if goal in (Goal.TOPIC, Goal.TOPIC_WITH_TERM):
+        if goal is Goal.EXCEPTION:
+            # Only a kind of word that is there shows another sense. Any other context fits a few cases by chance.
+            costs[1] = costs[:, :, sheet.CHILD :, kinds != _GLOSS] = NEVER
+        if goal in (Goal.EXCEPTION, Goal.TOPIC, Goal.TOPIC_WITH_TERM):
+            costs[0, 0, sheet.OWN, self.vocabulary.known(too_wide)] = NEVER
             meets[0, sheet.OWN, kinds <= _LIKE] = needs[OWN_SHAPE] = _NAMES_ITS_END
         else:
             for word in range(1, LONGEST_PATH + 1):
