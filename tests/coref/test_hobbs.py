@@ -51,8 +51,8 @@ def test_a_denied_predicate_is_not_tied_to_its_subject():
 
 
 def test_the_tables_are_smoothed_counts():
-    model = hobbs.estimate(np.array([[5, 0, HE, 7]] * 30 + [[6, 1, SHE, 9]] * 10, np.int32))
-    assert np.exp(model.category[5] - model.category[6]) == pytest.approx(31 / 11)
+    model = hobbs.estimate(np.array([[5, 0, HE, 7, 4]] * 30 + [[6, 1, SHE, 9, 6]] * 10, np.int32))
+    assert np.exp(model.category[5] - model.category[6]) == pytest.approx((31 / 1) / (11 / 11))
     assert np.exp(model.distance[0] - model.distance[1]) == pytest.approx(31 / 11)
     assert np.exp(model.pronoun[5, HE]) > 0.95
     assert np.exp(model.parent).sum(1) == pytest.approx(1, abs=1e-3)

@@ -14,7 +14,7 @@ from framewire_workers.semantics.tagged import Aligner
 from support.parses import ANNOTATION, build
 
 
-class HandDomain:
+class SmallDomain:
     def __init__(self, frames, glossary="", rules=""):
         self.definition = parse_definition(Source("frames.txt", frames))
         self.glossary = parse_glossary(Source("glossary.txt", glossary))

@@ -1,7 +1,8 @@
 """The generative model of pronouns, over distance in Hobbs's order.
 
 A candidate scores P(type, number, gender) P(Hobbs distance) P(pronoun | type, number, gender) P(parent word | type).
-"Unresolvable" is one more category, at no distance. All four tables are estimated from counts.
+"Unresolvable" is one more category, at no distance. All four tables are estimated from counts. A candidate's category
+is given and "unresolvable" is not, so the first is divided by its probability among all candidates.
 """
 
 from typing import NamedTuple
@@ -33,8 +34,8 @@ class PronounModel(NamedTuple):
 
 
 def estimate(observed: Ints) -> PronounModel:
-    """From one row per pronoun: its antecedent's category, the distance, the pronoun and `parent_cell`."""
-    category, distance, pronoun, parent = observed.T
+    """A row per pronoun: its antecedent's category and distance, the pronoun, `parent_cell`, a candidate's category."""
+    category, distance, pronoun, parent, bystander = observed.T
 
     def logs(shape: tuple[int, ...], cells: tuple[Ints, ...], smoothing: float) -> Floats:
         counts = np.full(shape, smoothing)
@@ -44,8 +45,10 @@ def estimate(observed: Ints) -> PronounModel:
 
     distances = logs((PASSED_OVER + 1,), (distance[category != UNRESOLVABLE],), 1.0)
     distances[FARTHEST] = distances[FARTHEST - 8 : FARTHEST].mean() - 1
+    categories = logs((UNRESOLVABLE + 1,), (category,), 1.0)
+    categories[:UNRESOLVABLE] -= logs((UNRESOLVABLE,), (bystander,), 1.0)
     return PronounModel(
-        logs((UNRESOLVABLE + 1,), (category,), 1.0),
+        categories,
         distances,
         logs((UNRESOLVABLE + 1, _PRONOUNS), (category, pronoun), 0.05),
         logs((UNRESOLVABLE // _PER_TYPE + 1, _PARENT_CELLS), (category // _PER_TYPE, parent), 0.5),

@@ -61,6 +61,7 @@ def learn_from(
                         observed[row, 0] = hobbs.UNRESOLVABLE if is_new else hobbs.category_of(entity)
                         observed[row, 1], observed[row, 2] = choices.distances[right], mention.pronoun
                         observed[row, 3] = hobbs.parent_cell(mention)
+                        observed[row, 4] = hobbs.category_of(memory.entities[choices.slots[row % count]])
             join(memory, mention, choices.slots[best] if best < count else -1, views[row], vectors[row])
             if key[row] >= 0 and mention.slot >= 0:
                 if key_of[mention.slot, 0] < 0:

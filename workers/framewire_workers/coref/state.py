@@ -57,7 +57,6 @@ class Discourse:
     def make_room(self, mentions: int, is_final: bool) -> Memory:
         """The memory, ready for this many mentions. When it is full it is rebuilt, without what has been forgotten."""
         if mentions > self._room:
-            self._save_touched()
             entities, forms = self._survivors()
             self._room = mentions if is_final else mentions + 64 + len(entities) // 2
             self._memory = make_memory(self._clocks, entities, forms, self._room)
@@ -92,6 +91,7 @@ class Discourse:
             self._changes[f"e{serial}"] = None
         alive = np.flatnonzero(is_alive)
         order = alive[entities["last"][alive].argsort()]
+        self._touched = {new for new, old in enumerate(order.tolist()) if old in self._touched}
         return entities[order], self._forms[order]
 
     def _restore(self, entries: Mapping[str, bytes]) -> None:

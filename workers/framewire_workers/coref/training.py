@@ -69,7 +69,7 @@ def fit(examples: Sequence[Example], epochs: int = EPOCHS) -> tuple[Ranker, Pron
 class Learner:
     def __init__(self, width: int) -> None:
         self.random = np.random.default_rng(0)
-        self.pronouns = hobbs.estimate(np.zeros((0, 4), np.int32))
+        self.pronouns = hobbs.estimate(np.zeros((0, 5), np.int32))
         self._choices = make_choices()
 
         def normal(scale: float, *shape: int) -> Floats:
@@ -114,7 +114,7 @@ class Learner:
         hidden, views = np.empty((count, r.HIDDEN), np.float32), np.empty((count, VIEWS), np.float32)
         encode(ranker, features, vectors, hidden, views)
         memory = make_memory(np.zeros(1, r.CLOCK), mentions[:0], mentions[:0], count)
-        view_gradient, observed = np.zeros_like(views), np.full((count, 4), -1, np.int32)
+        view_gradient, observed = np.zeros_like(views), np.full((count, 5), -1, np.int32)
         loss = learn_from(
             memory, mentions.copy(), nodes, example.vectors, views, ranker, self.pronouns, self._choices,
             example.entities, self.random.random(count) >= own_choices, gradient, view_gradient, observed,
