@@ -59,6 +59,9 @@ OTHER_SENSES = [
     "Poachers killed a tiger.",
     "The farmers burned the stubble.",
     "Ireland elected to bat.",
+    "Laura Chen attacked David Moore for his record.",
+    "The policy aims at harm reduction.",
+    "Tenants are under great stress.",
 ]
 
 
@@ -96,6 +99,11 @@ def test_a_change_has_a_direction(pipeline, verb, direction):
 @pytest.mark.parametrize("text", OTHER_SENSES)
 def test_other_senses_open_no_frame(pipeline, text):
     assert pipeline(text)["frames"] == []
+
+
+def test_a_named_person_with_a_weapon_is_no_critic(pipeline):
+    frame = only_frame(pipeline("David Moore attacked a guard with a knife."), "Attack")
+    assert values(frame, "Attacker") == ["David Moore"]
 
 
 def test_a_visitor_is_no_victim(pipeline):

@@ -1,8 +1,8 @@
 import pytest
 
-from support.small_domain import HandDomain
+from support.small_domain import SmallDomain
 
-FINDINGS = HandDomain(
+FINDINGS = SmallDomain(
     """
 frame Finding
   never in: history
@@ -45,7 +45,7 @@ r2 Attack: [word:shoot]  covers 2, errors 0
 r3 Attacker.value: [] down [via:subject]
 r4 Target.value: [] down [via:object]
 """
-ATTACKS = HandDomain("frame Attack\n  Attacker\n  Target", rules=ATTACK_RULES)
+ATTACKS = SmallDomain("frame Attack\n  Attacker\n  Target", rules=ATTACK_RULES)
 TWO_ATTACKS = "Rebels/NNS/2/nsubj shot/VBD/0/root and/CC/4/cc attacked/VBD/2/conj guards/NNS/4/obj"
 
 
@@ -129,32 +129,32 @@ def test_explain_gives_the_words_of_the_path_and_the_rule():
 
 
 def test_a_topic_without_what_it_needs_is_dropped():
-    domain = HandDomain("frame Attack\n  needs: Target\n  Attacker\n  Target", rules=ATTACK_RULES)
+    domain = SmallDomain("frame Attack\n  needs: Target\n  Attacker\n  Target", rules=ATTACK_RULES)
     assert domain.frames("Rebels/NNS/2/nsubj attacked/VBD/0/root") == {}
     assert list(domain.frames(TWO_ATTACKS)) == ["shoot", "attack"]
 
 
 def test_one_topic_a_sentence_keeps_the_most_reliable():
-    domain = HandDomain("one topic a sentence\nframe Attack\n  Attacker\n  Target", rules=ATTACK_RULES)
+    domain = SmallDomain("one topic a sentence\nframe Attack\n  Attacker\n  Target", rules=ATTACK_RULES)
     assert list(domain.frames(TWO_ATTACKS)) == ["attack"]
 
 
 def test_one_role_a_phrase_keeps_the_most_reliable():
     rules = f"{ATTACK_RULES}r5 Attacker.value: [] down [via:obj]  covers 1, errors 3"
     frames, tree = "frame Attack\n  Attacker\n  Target", "Attack/VB/0/root Aden/NNP/1/obj"
-    assert [name for name, _ in HandDomain(frames, rules=rules).frames(tree)["attack"]] == ["Attacker", "Target"]
-    assert HandDomain(f"one role a phrase\n{frames}", rules=rules).frames(tree) == {
+    assert [name for name, _ in SmallDomain(frames, rules=rules).frames(tree)["attack"]] == ["Attacker", "Target"]
+    assert SmallDomain(f"one role a phrase\n{frames}", rules=rules).frames(tree) == {
         "attack": [("Target", {"value": "Aden"})]
     }
 
 
 def test_an_exception_overrules_a_learned_rule_but_not_a_persons():
     frames, rules = "frame Attack\n  Attacker\n  Target", f"{ATTACK_RULES}r5 Attack=NONE: [object:word:guard]\n"
-    assert HandDomain(frames, rules=rules).frames(TWO_ATTACKS) == {}
-    assert list(HandDomain(frames, rules=f"{rules}mine Attack: [word:shoot]").frames(TWO_ATTACKS)) == ["shoot"]
+    assert SmallDomain(frames, rules=rules).frames(TWO_ATTACKS) == {}
+    assert list(SmallDomain(frames, rules=f"{rules}mine Attack: [word:shoot]").frames(TWO_ATTACKS)) == ["shoot"]
 
 
 def test_an_exception_leaves_the_sentence_to_another_topic():
     rules = f"{ATTACK_RULES}r5 Attack=NONE: [word:attack]"
-    domain = HandDomain("one topic a sentence\nframe Attack\n  Attacker\n  Target", rules=rules)
+    domain = SmallDomain("one topic a sentence\nframe Attack\n  Attacker\n  Target", rules=rules)
     assert list(domain.frames(TWO_ATTACKS)) == ["shoot"]

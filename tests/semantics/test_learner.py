@@ -9,7 +9,7 @@ from framewire_workers.semantics.learner import learn_rules, share_of
 from framewire_workers.semantics.scoring import Scores, Tally, cross_validate, score
 from framewire_workers.semantics.tagged import join_segments
 from framewire_workers.semantics.word_classes import learn_classes
-from support.small_domain import HandDomain
+from support.small_domain import SmallDomain
 
 FINDINGS = "frame Finding\n  Existence\n    value: ABSENT PRESENT\n  Side\n    value: LEFT RIGHT"
 GLOSSARY = "effusion, mass, nodule | | abnorm\nleft | | side.left\nright | | side.right"
@@ -17,7 +17,7 @@ NOUNS = "town port bridge camp base farm mine road mill bank school depot fort d
 
 
 def attacks(learning=""):
-    return HandDomain(f"learning: {learning}\nframe Attack\n  Target", "raid, shell, bomb | | violence")
+    return SmallDomain(f"learning: {learning}\nframe Attack\n  Target", "raid, shell, bomb | | violence")
 
 
 def attack(noun, tag="Target", verb="raided"):
@@ -55,7 +55,7 @@ def test_a_negative_example_teaches_the_context_of_a_topic():
 
 
 def test_another_sense_becomes_an_exception_to_a_plain_rule():
-    domain = HandDomain(
+    domain = SmallDomain(
         "frame Attack\n  Target", "raid | | violence\nfridge, larder, pantry, cellar, cupboard | | food"
     )
     snacks = [f"They/PRP/2/nsubj raided/VBD/0/root {n}/NN/2/obj" for n in ("fridge", "larder", "pantry", "cellar")]
@@ -67,13 +67,13 @@ def test_another_sense_becomes_an_exception_to_a_plain_rule():
 
 
 def test_a_topic_is_not_named_by_a_feature_that_most_of_its_words_have_in_vain():
-    domain = HandDomain("frame Death", "murder, fraud, theft, arson | | offence")
+    domain = SmallDomain("frame Death", "murder, fraud, theft, arson | | offence")
     domain.learn(*["the/DT/2/det [murder/NN/0/root](Death)"] * 3, "fraud/NN/0/root", "theft/NN/0/root")
     assert [list(domain.frames(f"the/DT/2/det {noun}/NN/0/root")) for noun in ("murder", "arson")] == [["murder"], []]
 
 
 def test_overruled_firings_are_not_errors():
-    rules = HandDomain(FINDINGS, GLOSSARY).learn(
+    rules = SmallDomain(FINDINGS, GLOSSARY).learn(
         *(f"[{noun}/NN/2/nsubj:pass](Finding) [seen/VBN/0/root](PRESENT)" for noun in ("mass", "nodule")),
         *(
             f"[{noun}/NN/3/nsubj:pass](Finding) [not/RB/3/advmod seen/VBN/0/root](ABSENT)"
@@ -86,14 +86,14 @@ def test_overruled_firings_are_not_errors():
 
 
 def test_a_set_value_takes_its_narrowest_cue_even_with_nothing_against_a_wider_one():
-    domain = HandDomain(FINDINGS, GLOSSARY)
+    domain = SmallDomain(FINDINGS, GLOSSARY)
     domain.learn("[left/JJ/2/amod](LEFT) [mass/NN/0/root](Finding)")
     assert domain.frames("left/JJ/2/amod mass/NN/0/root") == {"mass": [("Side", {"value": "LEFT"})]}
     assert domain.frames("right/JJ/2/amod mass/NN/0/root") == {"mass": []}
 
 
 def test_a_term_can_depend_on_a_second_word():
-    domain = HandDomain("frame Finding")
+    domain = SmallDomain("frame Finding")
     domain.learn(
         *["heart/NN/2/nsubj [big/JJ/0/root](Finding=enlarged_heart)"] * 3,
         *(f"{noun}/NN/2/nsubj [big/JJ/0/root](Finding)" for noun in ("hilum", "aorta", "liver")),
@@ -126,7 +126,7 @@ def test_the_tuning_set_prunes_a_rule_that_it_contradicts():
 
 
 def test_a_field_takes_only_what_it_is_said_to_be():
-    domain = HandDomain("frame Attack\n  Time\n    value: phrase, is unit.date")
+    domain = SmallDomain("frame Attack\n  Time\n    value: phrase, is unit.date")
     domain.learn("[Raid/VB/0/root](Attack) on/IN/3/case [Monday/NNP/1/obl](Time)")
     assert domain.frames("Raid/VB/0/root on/IN/3/case Friday/NNP/1/obl") == {"raid": [("Time", {"value": "Friday"})]}
     assert domain.frames("Raid/VB/0/root on/IN/3/case Aden/NNP/1/obl") == {"raid": []}
@@ -152,7 +152,7 @@ def test_a_rule_fires_just_where_the_learner_counted_it(seed):
     assert learned == learn_rules(domain.definition, domain.glossary, examples)
     corpus = join_segments([tagged.segment for tagged in examples])
     wanted = {(relation.head.head, relation.modifier.head) for relation in corpus.semantics.relations}
-    [root] = HandDomain("frame Attack", rules="mine Attack: [role:root !role:conj]").rule_set.rules
+    [root] = SmallDomain("frame Attack", rules="mine Attack: [role:root !role:conj]").rule_set.rules
     rules = [rule for rule in learned.rules if rule.outcome[0] == "Target.value"]
     assert len(rules) > 1
     for rule in rules:
@@ -173,7 +173,7 @@ def test_a_word_class_takes_in_untagged_neighbours():
 
 def test_overlap_counts_half_and_a_set_value_counts_once():
     rules = "a Attack: [word:raid]\nb Target.value: [] down [via:obj]\nc Status.value=NO: [] down [word:not]"
-    domain = HandDomain("frame Attack\n  Target\n  Status\n    value: NO", rules=rules)
+    domain = SmallDomain("frame Attack\n  Target\n  Status\n    value: NO", rules=rules)
     examples = domain.tagged(
         attack("town"),
         "[not/RB/3/advmod](NO) [ever/RB/3/advmod](NO) [raid/VB/0/root](Attack) [Aden/NNP/3/obj](Target)",
@@ -188,7 +188,7 @@ def test_overlap_counts_half_and_a_set_value_counts_once():
 
 
 def test_cross_validation_never_learns_from_the_example_that_it_scores():
-    domain = HandDomain("frame Attack\n  Target")
+    domain = SmallDomain("frame Attack\n  Target")
     verbs = ["raided"] * 4 + ["sacked", "sacked", "burned"]
     examples = domain.tagged(
         *(attack(noun, verb=verb) for noun, verb in zip([*NOUNS[:5], *NOUNS[4:6]], verbs, strict=True))
