@@ -12,6 +12,7 @@ from framewire_workers.lexer.training import learn
     [
         ("NNS", "Opacities gunmen masses lobes children apices", "opacity gunman mass lobe child apex"),
         ("VBD", "detonated stabbed seized shelled FLED was", "detonate stab seize shell flee be"),
+        ("VBN", "freed wound unpaid", "free wound unpaid"),
         ("VBG", "measuring abutting dying", "measure abut die"),
         ("JJR", "larger better", "large good"),
         ("NNP", "Reuters McCain", "Reuters McCain"),

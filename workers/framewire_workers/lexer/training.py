@@ -29,7 +29,7 @@ _MORE_FORMS = {
     _PAST: (
         "bled:bleed fled:flee bound:bind clung:cling dealt:deal flung:fling knelt:kneel sped:speed spun:spin "
         "stung:sting swept:sweep swung:swing upheld:uphold wept:weep withheld:withhold withstood:withstand "
-        "misled:mislead"
+        "misled:mislead freed:free decreed:decree refereed:referee"
     ),
     ("VBG",): "overlying:overlie underlying:underlie",
     ("VBD",): (
@@ -92,6 +92,7 @@ def _suffix_rules(lemmas: dict[tuple[str, str], str]) -> Rows:
                 rules[tag, form[-length:], ending, replacement] += 1
     likeliest: dict[tuple[str, str], tuple[str, ...]] = {}
     for (tag, suffix, ending, replacement), count in rules.most_common():
-        if count > 2 and edits[tag, ending, replacement] > 2 and _REGULAR_ENDING.fullmatch(ending):
+        is_regular = _REGULAR_ENDING.fullmatch(ending) and (ending != "d" or suffix.endswith("ed"))  # not "wound"
+        if count > 2 and edits[tag, ending, replacement] > 2 and is_regular:
             likeliest.setdefault((tag, suffix), (tag, suffix, ending, replacement))
     return list(likeliest.values())
