@@ -11,6 +11,7 @@ from framewire.network.products import PANEL, multiply_panel, panels
 
 Bytes = NDArray[np.uint8]
 
+_INPUT, _FORGET, _CELL, _OUTPUT = range(4)
 _ZERO = 128  # the byte that stands for 0
 
 
@@ -26,7 +27,7 @@ class Linear:
 
 
 class BiLstm:
-    """The gates are input, forget, cell and output. The weights of all but the third are stored halved."""
+    """The weights of the three sigmoid gates are stored halved, so that one tanh serves all four."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]], name: str) -> None:
         self._directions = [
@@ -83,16 +84,16 @@ def _recur(
     state, cell = memory[:1], memory[1]
     gates = np.empty((1, 4 * units), np.float32)
     codes, scales, sums = np.empty((1, units), np.uint8), np.empty(1, np.float32), np.empty(PANEL, np.int32)
-    let_in, kept, new, let_out = gates.reshape(4, units)
+    gate = gates.reshape(4, units)
     for step in range(count):
         token = count - 1 - step if is_backward else step
         _apply(state, weights, terms, codes, scales, sums, gates)
         for i in range(4 * units):
             gates[0, i] = _tanh(gates[0, i] + from_input[token, i])
         for i in range(units):
-            cell[i] = _sigmoid(kept[i]) * cell[i] + _sigmoid(let_in[i]) * new[i]
+            cell[i] = _sigmoid(gate[_FORGET, i]) * cell[i] + _sigmoid(gate[_INPUT, i]) * gate[_CELL, i]
         for i in range(units):
-            state[0, i] = _sigmoid(let_out[i]) * _tanh(cell[i])
+            state[0, i] = _sigmoid(gate[_OUTPUT, i]) * _tanh(cell[i])
         half = states[token, is_backward * units :]
         for i in range(units):
             half[i] = state[0, i]
