@@ -22,7 +22,7 @@ frame Attack, with Event  # a comment
 frame Finding
   never in: history
   Size
-    value: SMALL phrase, is unit.measurement
+    value: SMALL phrase, is unit.measurement, parsed
     precision: APPROXIMATE, on value
     units: MM CM, from value.unit
 
@@ -54,6 +54,7 @@ def test_a_definition_survives_being_written():
     assert parse_definition(Source("", format_definition(DEFINITION))) == DEFINITION
     assert list(DEFINITION.frames["Attack"].properties) == ["Target", "Status"]
     assert DEFINITION.fields["Size.value"].choices == ("SMALL", None)
+    assert DEFINITION.fields["Size.value"].parsed
     assert DEFINITION.learning.cover == 2
 
 

@@ -148,6 +148,20 @@ def test_one_role_a_phrase_keeps_the_most_reliable():
     }
 
 
+@pytest.mark.parametrize(
+    ("option", "link", "attackers"),
+    [
+        ("", "4/nsubj", ["Rebels", "Karsi"]),
+        (", parsed", "4/nsubj", ["Karsi"]),
+        (", parsed", "1/conj", ["Rebels", "Karsi"]),
+    ],
+)
+def test_a_parsed_field_takes_one_of_two_subjects_but_every_conjunct(option, link, attackers):
+    domain = SmallDomain(f"frame Attack\n  Attacker\n    value: phrase{option}\n  Target", rules=ATTACK_RULES)
+    tree = f"Rebels/NNS/4/nsubj ,/,/3/punct Karsi/NNP/{link} attacked/VBD/0/root"
+    assert [fields["value"] for _, fields in domain.frames(tree)["attack"]] == attackers
+
+
 def test_an_exception_overrules_a_learned_rule_but_not_a_persons():
     frames, rules = "frame Attack\n  Attacker\n  Target", f"{ATTACK_RULES}r5 Attack=NONE: [object:word:guard]\n"
     assert SmallDomain(frames, rules=rules).frames(TWO_ATTACKS) == {}

@@ -118,6 +118,22 @@ def test_minimum_cover_drops_rare_rules():
     assert [len(target_rules(attacks(f"cover {cover}").learn(*examples))) for cover in (1, 2, 5)] == [2, 1, 0]
 
 
+def test_worth_drops_a_rare_path_but_not_a_rare_topic():
+    examples = [*map(attack, NOUNS[:3]), "[ambush/NN/0/root](Attack) on/IN/3/case [Aden/NNP/1/nmod](Target)"]
+    assert len(target_rules(attacks().learn(*examples))) == 2
+    rules = attacks("worth 1.5").learn(*examples)
+    assert len(target_rules(rules)) == 1
+    assert "Attack: [word:ambush]  covers 1, errors 0" in rules
+
+
+@pytest.mark.parametrize(("option", "uses_near"), [("", True), (", parsed", False)])
+def test_a_parsed_field_is_never_found_by_nearness(option, uses_near):
+    domain = SmallDomain(f"frame Attack\n  Target\n    value: phrase{option}", "raid | | violence\nport | | place")
+    # Five arcs lie between the two words, which is more than a path may have.
+    tree = "[raid/NN/0/root](Attack) a/DT/1/dep b/DT/2/dep c/DT/3/dep d/DT/4/dep [port/NN/5/dep](Target)"
+    assert any(" near " in rule for rule in target_rules(domain.learn(*[tree] * 5))) == uses_near
+
+
 def test_the_tuning_set_prunes_a_rule_that_it_contradicts():
     held_out = {noun: share_of(attacks().tagged(attack(noun))[0]) < 0.5 for noun in NOUNS}
     contradicting = [attack(noun, None if held_out[noun] else "Target") for noun in NOUNS]

@@ -25,6 +25,7 @@ class Learning(BaseModel):
     tolerance: float = Field(default=0.05, ge=0, lt=1, description="The share of a rule's firings that may be errors.")
     cover: int = Field(default=1, ge=1, description="Drop rules that cover fewer examples than this.")
     caution: float = Field(default=3, ge=0, le=100, description="How dearly a doubtful condition must pay its way.")
+    worth: float = Field(default=0, ge=0, description="The new examples, less costs, that a phrase's rule must cover.")
     beam: int = Field(default=5, ge=1, le=100, description="The width of the search for a rule.")
     tuning: float = Field(
         default=0, ge=0, le=0.5, description="The share of the documents that is held out to prune rules."
@@ -43,6 +44,7 @@ class FieldType:
     copied_from: tuple[str, ...] = ()  # FROM_TOPIC, or a field and the keys into its normal form
     exclusive: bool = False  # frames that differ in it never merge
     kinds: tuple[str, ...] = ()  # semantic features, one of which the head of its phrase must have
+    parsed: bool = False  # found along arcs alone, and never in two subjects or objects of one word
 
     @cached_property
     def relation(self) -> str:
@@ -246,8 +248,9 @@ def _field(owner: PropertyType, text: str) -> FieldType:
         raise Mistake(f"a value is listed twice ({PHRASE} and {TERM} count as one)")
     options: dict[str, str] = {}
     for clause in clauses:
-        if not (match := re.fullmatch(r"(default|on|from|is)\s+(.+)|exclusive", clause)):
-            raise Mistake(f"{clause!r} is not `default`, `on`, `from`, `is` or `exclusive`; spaces separate the values")
+        if not (match := re.fullmatch(r"(default|on|from|is)\s+(.+)|exclusive|parsed", clause)):
+            keywords = "`default`, `on`, `from`, `is`, `exclusive` or `parsed`"
+            raise Mistake(f"{clause!r} is not {keywords}; spaces separate the values")
         options[match[1] or clause] = match[2]
     default, on = options.get("default"), options.get("on")
     copied_from = tuple(options["from"].split(".")) if "from" in options else ()
@@ -257,7 +260,8 @@ def _field(owner: PropertyType, text: str) -> FieldType:
         if other is not None and (other not in owner.fields or owner.fields[other].on):
             raise Mistake(f"{other} must be an earlier field of {owner.name}, and not itself `on` another")
     kinds = tuple(check_name(kind, "feature", dotted=True) for kind in options.get("is", "").split())
-    return FieldType(owner.name, name, values, default, on, copied_from, "exclusive" in options, kinds)
+    exclusive, parsed = "exclusive" in options, "parsed" in options
+    return FieldType(owner.name, name, values, default, on, copied_from, exclusive, kinds, parsed)
 
 
 def _learning(text: str) -> Learning:
@@ -292,4 +296,5 @@ def format_field(field_type: FieldType) -> str:
     options = {"default": field_type.default, "on": field_type.on, "from": ".".join(field_type.copied_from)}
     options["is"] = " ".join(field_type.kinds)
     clauses = [" ".join(field_type.values), *(f"{name} {value}" for name, value in options.items() if value)]
-    return f"    {field_type.name}: {', '.join(clauses + ['exclusive'] * field_type.exclusive)}"
+    clauses += ["exclusive"] * field_type.exclusive + ["parsed"] * field_type.parsed
+    return f"    {field_type.name}: {', '.join(clauses)}"

@@ -10,7 +10,7 @@ from framewire.arrays import Flags, Ints
 from framewire.domain.definition import Learning
 from framewire_workers.semantics.beam import find_rule
 from framewire_workers.semantics.graph import NEAR_SHAPE, SHAPE
-from framewire_workers.semantics.preferences import Bias
+from framewire_workers.semantics.preferences import Bias, Goal
 from framewire_workers.semantics.route_table import RouteTable, pack, unpack
 from framewire_workers.semantics.sheet import Sheet
 
@@ -57,7 +57,7 @@ def cover(sheet: Sheet, problem: Problem, learning: Learning) -> Iterator[Found]
     )  # fmt: skip
     covered = np.zeros(items.max() + 1, np.bool_)
     fresh = table.real
-    for usable, old_weight, least_worth in _rounds(table, ~held_out[: table.examples], bias):
+    for usable, old_weight, least_worth in _rounds(table, ~held_out[: table.examples], bias, learning):
         seeds: dict[int, list[int]] = {}
         for row in np.flatnonzero(usable).tolist():
             seeds.setdefault(items.item(row), []).append(row)
@@ -73,16 +73,18 @@ def cover(sheet: Sheet, problem: Problem, learning: Learning) -> Iterator[Found]
                 yield Found(_translate(rule, table.conditions), int(right.sum()), int((~right).sum()), items[fired])
 
 
-def _rounds(table: RouteTable, seeds: Flags, bias: Bias) -> Iterator[tuple[Flags, float, float]]:
+def _rounds(table: RouteTable, seeds: Flags, bias: Bias, learning: Learning) -> Iterator[tuple[Flags, float, float]]:
     """The rows that may be seeds, what a row that is covered already counts, and what a rule must be worth.
 
     Broad rules get the first turn, so that they are not cut to pieces by narrow ones.
     """
     last_resort = seeds & (table.routes[: table.examples, SHAPE] == NEAR_SHAPE) & bias.distrusts_nearness
-    yield seeds & ~last_resort, _COVERED_WEIGHT, _WORTH_OF_A_BROAD_RULE
-    yield seeds & ~last_resort, _COVERED_WEIGHT, 0.0
-    yield last_resort, 0.0, _WORTH_OF_A_BROAD_RULE
-    yield last_resort, 0.0, _WORTH_OF_A_LAST_RESORT
+    # A rare sense of a word deserves a rule, but a rare path to a phrase is more often a wrong parse.
+    least = float(learning.worth) if bias.goal is Goal.PHRASE else 0.0
+    for worth in (_WORTH_OF_A_BROAD_RULE, 0.0):
+        yield seeds & ~last_resort, _COVERED_WEIGHT, max(worth, least)
+    for worth in (_WORTH_OF_A_BROAD_RULE, _WORTH_OF_A_LAST_RESORT):
+        yield last_resort, 0.0, max(worth, least)
 
 
 def _tighten(table: RouteTable, rule: list[int], bias: Bias) -> list[int]:

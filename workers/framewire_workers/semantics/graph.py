@@ -38,6 +38,7 @@ _MOST_TREE_ROUTES = 64
     "acl", "acl:relcl", "advcl", "xcomp", "amod", "conj", "appos", "case", "mark", "nmod", "nmod:of", "ref", "punct",
     "nsubj", "nsubj:pass", "obj", "det", "aux", "aux:pass", "advmod", "cop", "nmod:of:whole", "appos:close",
 ))  # fmt: skip
+_SOLE_DEPENDENTS = {_NSUBJ, _PASSIVE_SUBJECT, _OBJ, ARC_LABELS.index("iobj")}
 _PARTICIPLE, _GERUND, _WHICH, _WHO, _NUMBER = map(XPOS.index, ("VBN", "VBG", "WDT", "WP", "CD"))
 _IS_OF, _IS_QUANTITY, WORD_KIND_BITS = 1, 2, 2
 _QUANTITIES = word_set(
@@ -232,6 +233,17 @@ def own_routes(tokens: Ints) -> Ints:
     routes[:, SHAPE] = OWN_SHAPE
     routes[:, WORDS] = routes[:, LAST] = tokens
     return routes
+
+
+def is_restated(table: Ints, token: int, other: int) -> bool:
+    """Whether both are subjects, or both objects, of one word, and `other` is the nearer to it.
+
+    A word has only one of each, so the parser has missed an apposition: "a spokesman, Ali Reza, said".
+    """
+    governor, label = table.item(token, HEAD), table.item(token, LABEL)
+    if label not in _SOLE_DEPENDENTS or (governor, label) != (table.item(other, HEAD), table.item(other, LABEL)):
+        return False
+    return abs(other - governor) < abs(token - governor)
 
 
 def head_of(table: Ints, first: int, stop: int) -> int:

@@ -156,6 +156,11 @@ class RuleInterpreter:
             modifier = Phrase(first, stop, head)
             rivals.append(Relation(name, phrases[anchor, frame], modifier, value, self._field_rules[rule].id, path))
             relations.append(rivals[-1])
+        for (_, target), rivals in filled.items():
+            if len(rivals) > 1 and self._definition.fields[target].parsed:
+                for rival in rivals:
+                    if any(graph.is_restated(sheet.table, rival.modifier.head, r.modifier.head) for r in rivals):
+                        relations.remove(rival)
         relations.sort(key=lambda relation: (relation.head.head, relation.modifier.first))
         return relations
 

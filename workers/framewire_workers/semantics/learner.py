@@ -174,6 +174,8 @@ class _Learner:
                 [(token, self._vocabulary.numbers[f"frame:{kind}"]) for token, kind in sorted(anchors)], np.int32
             )
             routes = graph.routes_from(self._sheet.table, self._sheet.edges, numbered.reshape(-1, 2))
+            if field_type.parsed:
+                routes = routes[routes[:, graph.SHAPE] != graph.NEAR_SHAPE]
             self._learn_in_order(routes, values, repeats=any(kinds.values()))
 
     def _learn_in_order(self, routes: Ints, values: list[tuple[Outcome, _Instances]], *, repeats: bool) -> None:
