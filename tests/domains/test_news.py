@@ -10,6 +10,11 @@ ROLES = [
      {"Speaker": ["The governor"], "Content": ["the harbour would reopen"]}),
     ('"We are ready," the captain told reporters on Friday.', "Statement",
      {"Speaker": ["the captain"], "Content": ["We are ready"], "Addressee": ["reporters"], "Time": ["Friday"]}),
+    ("The lake is shrinking, say scientists.", "Statement",
+     {"Speaker": ["scientists"], "Content": ["The lake is shrinking"]}),
+    ("A bombing near Kabul closed the road.", "Attack", {"Place": ["Kabul"]}),
+    ("An attack by rebels ended the ceasefire.", "Attack", {"Attacker": ["rebels"]}),
+    ("The US airstrike was criticised.", "Attack", {"Attacker": ["US"]}),
     ("Militants attacked a hotel in Nairobi on Tuesday.", "Attack",
      {"Attacker": ["Militants"], "Target": ["a hotel"], "Place": ["Nairobi"], "Time": ["Tuesday"]}),
     ("A grenade exploded in Karachi.", "Attack", {"Instrument": ["A grenade"], "Place": ["Karachi"]}),
@@ -60,6 +65,12 @@ OTHER_SENSES = [
     "The farmers burned the stubble.",
     "Ireland elected to bat.",
     "Laura Chen attacked David Moore for his record.",
+    "Republicans attacked the president on trade.",
+    "An explosion at a chemical plant closed the road.",
+    "Two gas tanks exploded.",
+    "A barn caught fire on Monday.",
+    "The detention centre has closed.",
+    "The scheme met with approval.",
     "The policy aims at harm reduction.",
     "Tenants are under great stress.",
 ]
@@ -106,9 +117,14 @@ def test_a_named_person_with_a_weapon_is_no_critic(pipeline):
     assert values(frame, "Attacker") == ["David Moore"]
 
 
-def test_a_visitor_is_no_victim(pipeline):
+def test_a_visitor_is_no_victim_and_a_hospital_no_scene(pipeline):
     frame = only_frame(pipeline("Mayor Daniel Reyes visited the injured at St. Anne's Hospital."), "Injury")
-    assert values(frame, "Victim") == []
+    assert values(frame, "Victim") == values(frame, "Place") == []
+
+
+def test_an_apposition_fills_a_role_once(pipeline):
+    frame = only_frame(pipeline("A spokesman for the port, Karl Brandt, said that the crane was safe."), "Statement")
+    assert len(values(frame, "Speaker")) == 1
 
 
 def test_claiming_a_deed_is_no_statement(pipeline):
