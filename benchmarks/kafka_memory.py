@@ -63,7 +63,7 @@ def main() -> None:
         for stage in ("intake", "speech", "coref"):
             deployment.end(stage, deployment.workers[stage][0])
             start(deployment, [stage])
-            print(stage, *re.findall("restored .*", deployment.log(deployment.workers[stage][0]))[:1])
+            print(stage, *re.findall(r"restored \d.*? s\b", deployment.log(deployment.workers[stage][0]))[:1])
 
 
 if __name__ == "__main__":

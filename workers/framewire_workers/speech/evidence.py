@@ -14,8 +14,8 @@ class Weights(NamedTuple):
     sentence: float  # for each sentence
 
 
-# Tuned on Earnings-21 calls and GUM speech that the network was not trained on. A prior on length gained nothing.
-WEIGHTS = Weights(opens=6.0, sentence=4.5)
+# Tuned on Earnings-21 calls that the network was not trained on. A prior on length gained nothing.
+WEIGHTS = Weights(opens=6.0, sentence=3.0)
 
 # Paid only where a name or a word is longer than the window: these keep a cover possible.
 _INSIDE_NAME = 1e3
