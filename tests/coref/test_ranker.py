@@ -50,3 +50,8 @@ def test_training_learns_what_the_corpus_shows_and_is_repeatable(tmp_path, antec
     for generative in (False, True):
         resolver = Resolver(Settings(models=str(tmp_path), generative_pronouns=generative))
         assert chains(resolve(resolver, build(sentences))) == expected
+
+
+def test_a_building_that_is_described_anew_is_another(pipeline):
+    text = "A bomb exploded outside a crowded market on Friday. Officers arrested two men near the railway station."
+    assert ["station"] in chains(pipeline(text))

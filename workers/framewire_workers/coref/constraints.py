@@ -3,9 +3,10 @@
 from framewire.arrays import compiled
 from framewire.syntax import vocabulary as words
 from framewire.syntax.mentions import NAME, NOMINAL
-from framewire.syntax.vocabulary import GPE, ORG, OTHER, PER, Record
+from framewire.syntax.vocabulary import FAC, GPE, ORG, OTHER, PER, Record
 from framewire_workers.coref import names
 from framewire_workers.coref import records as r
+from framewire_workers.coref.profiles import word_bits
 
 _DOUBT = 0.1  # the share of the evidence that keeps a type possible
 _LEAD = 3  # sentences, with the headline and the date
@@ -43,6 +44,10 @@ def are_apart(mention: Record, entity: Record, latest: Record, its_name: Record)
     if mention.nation and entity.nation and mention.nation != entity.nation:
         return True
     if mention.number == r.MANY and entity.type == PER and entity.number == r.SINGULAR and its_name.key:
+        return True
+    # "A market" may become "the building", but not "the railway station".
+    is_described_anew = mention.modifiers & ~entity.words and word_bits(mention.last_word) & ~entity.words
+    if mention.type == FAC and is_described_anew and not its_name.key:
         return True
     # The gazetteer has every country.
     return bool(mention.is_country and its_name.key and not its_name.known and not entity.is_country)
