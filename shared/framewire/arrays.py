@@ -16,7 +16,7 @@ _Function = TypeVar("_Function", bound=Callable[..., object])
 
 
 def compiled(function: _Function) -> _Function:
-    """Compile with numba, once per install. Sums may be reordered, but in the same way on every call."""
+    """Compile with numba, once per install. No fastmath: its rounding differs even between fresh and cached code."""
     from framewire.machine_code import cached_jit  # a stage that compiles nothing is spared numba
 
     return cast(_Function, cached_jit(function))

@@ -10,7 +10,7 @@ Every word takes exactly one head, so an arc is scored against its dependent bei
 import numpy as np
 
 from framewire.arrays import Floats, Ints, compiled
-from framewire.lanes import LANES, raise_lanes
+from framewire.lanes import LANES, dot, raise_lanes
 
 LONGEST_SENTENCE = 1024
 UNIT = 256  # the fixed-point score of one logit
@@ -132,13 +132,10 @@ def fill_column(
 def _score_arcs(
     chart: Ints, slot: int, dependents: Floats, heads: Floats, root: Floats, bias: Floats, word: int, reach: int
 ) -> None:
-    middle = len(bias) // 2
+    middle, as_head, as_dependent = len(bias) // 2, heads[word], dependents[word]
     for width in range(1, reach + 1):
         other = word - width
-        leftward = rightward = np.float32(0)
-        for feature in range(heads.shape[1]):
-            leftward += dependents[other, feature] * heads[word, feature]
-            rightward += dependents[word, feature] * heads[other, feature]
+        leftward, rightward = dot(dependents, other, as_head), dot(heads, other, as_dependent)
         distance = min(width, middle)
         chart[slot, _ARC_LEFT, PAD + width] = _fixed_point(leftward + bias[middle + distance] - root[other])
         chart[slot, _ARC_RIGHT, PAD + width] = _fixed_point(rightward + bias[middle - distance] - root[word])

@@ -29,6 +29,6 @@ def _explain_wait() -> None:
 
 
 def cached_jit(function: Callable[..., object]) -> Any:
-    dispatcher = numba.njit(fastmath={"reassoc", "contract", "nsz"})(function)
+    dispatcher = numba.njit(function)
     dispatcher._cache = _Cache(function)
     return dispatcher

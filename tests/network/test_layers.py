@@ -26,10 +26,22 @@ def test_products_are_exact_at_the_extremes(signs):
     assert np.array_equal(Linear(arrays, "it")(inputs), inputs @ arrays["it.weights"].T)
 
 
-def test_a_processor_without_avx2_gets_the_same_products(tmp_path):
-    generic = {**os.environ, "NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path)}
-    command = [sys.executable, "-m", "pytest", f"{__file__}::test_products_are_exact_at_the_extremes"]
-    assert "3 passed" in subprocess.run(command, env=generic, capture_output=True, text=True).stdout
+SCORES = """
+import hashlib, numpy
+from framewire.network.runtime import Network
+words = "The mayor said that police had arrested two men in Lagos on Friday .".split() * 20
+rows = Network(None).read_text(words, numpy.int32([0, 140, 280])).rows
+print(hashlib.sha256(rows.tobytes()).hexdigest())
+"""
+
+
+def test_scores_are_the_same_when_fresh_when_cached_and_without_avx2(tmp_path):
+    empty_cache = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
+    generic = {**empty_cache, "NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
+    fresh, cached, plain = (
+        subprocess.check_output([sys.executable, "-c", SCORES], env=env) for env in (empty_cache, empty_cache, generic)
+    )
+    assert fresh == cached == plain
 
 
 def test_a_token_is_not_affected_by_its_batch():

@@ -202,6 +202,6 @@ def test_a_new_domain_is_rolled_out_under_another_prefix(broker, cluster, tmp_pa
         assert new.results("live")[0]["text"] == "good morning"
         wait_until(lambda: not any(stage_lags(new.connection).values()), "the prefix to drain")
         assert new.end("up", up) == 0
-        assert new.log(up).count("has stopped") == 9
+        assert new.log(up).count('"event":"%s has stopped"') == 9
         assert "next.input" in new.run("topics", "delete").stdout
         assert new.run("tail", "--from-beginning", "--count", 2).stdout.count("\n") == 2

@@ -5,6 +5,7 @@ import numpy as np
 from framewire import labels
 from framewire.arrays import Codes, Floats, Ints, compiled
 from framewire.chart import best_trees
+from framewire.lanes import dot
 from framewire.lexicon.lemmas import lemmatize
 from framewire.network.encoding import LABEL_WIDTH, REACH, STARTS, STATIC_WIDTH, Encoding
 from framewire.network.runtime import Network
@@ -56,9 +57,7 @@ def _label_arcs(rows: Floats, head: Ints, distance: Floats, weight: Floats, bias
             hidden[i] = max(own[i] + of_head[i] + of_distance[i], np.float32(0))
         best = np.float32(-1e30)
         for label in range(len(bias)):
-            score = bias[label]
-            for i in range(LABEL_WIDTH):
-                score += weight[label, i] * hidden[i]
+            score = bias[label] + dot(weight, label, hidden)
             if score > best and label != _ROOT:
                 best, deprel[token] = score, label
     return deprel

@@ -95,7 +95,8 @@ def _sift(memory: Memory, mention: Record, tied: int, found: Ints, count: int) -
         slot = found[position]
         entity = memory.entities[slot]
         latest, its_name = memory.forms[slot, r.LATEST], memory.forms[slot, r.FULLEST_NAME]
-        if not agree(mention, entity) or (slot != tied and are_apart(mention, entity, latest, its_name)):
+        is_bound = slot == tied and mention.tie_kind != r.PAIRED_SUBJECT  # that tie is only a hint
+        if not agree(mention, entity) or (not is_bound and are_apart(mention, entity, latest, its_name)):
             continue
         if mention.kind == NAME:
             match = match_name(mention, memory.forms, slot)

@@ -117,7 +117,7 @@ def _backward(
         slot, hidden = choices.slots[choice], choices.hidden[choice]
         entity, latest = memory.entities[slot], memory.forms[slot, LATEST].row
         for unit in range(HIDDEN):
-            gradient.output[unit] += error * max(hidden[unit], np.float32(0))
+            gradient.output[unit] += error * hidden[unit]
             hidden[unit] = back = error * ranker.output[unit] * (hidden[unit] > 0)
             view_gradient[row, unit] += back
             view_gradient[latest, HIDDEN + unit] += back

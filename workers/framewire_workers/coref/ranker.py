@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from framewire.arrays import Codes, Floats, compiled
+from framewire.lanes import dot
 from framewire.syntax.vocabulary import Record, Records
 from framewire_workers.coref.features import MENTION_FEATURES, PAIR_FEATURES, VALUES, Features, mention_features
 from framewire_workers.coref.records import HIDDEN
@@ -42,23 +43,21 @@ def encode(ranker: Ranker, features: Features, vectors: Codes, hidden: Floats, v
     for row in range(len(features)):
         for column in range(len(vector)):
             vector[column] = vectors[row, column]
+        units = hidden[row]
         for unit in range(HIDDEN):
-            total = ranker.bias[unit]
-            for column in range(len(vector)):
-                total += from_vector[unit, column] * vector[column]
-            for feature in range(MENTION_FEATURES):
-                total += table[features[row, feature], unit]
-            hidden[row, unit] = max(total, np.float32(0))
-        for view in range(VIEWS):
-            total = np.float32(0)
+            units[unit] = ranker.bias[unit] + dot(from_vector, unit, vector)
+        for feature in features[row]:
             for unit in range(HIDDEN):
-                total += to_views[view, unit] * hidden[row, unit]
-            views[row, view] = total
+                units[unit] += table[feature, unit]
+        for unit in range(HIDDEN):
+            units[unit] = max(units[unit], np.float32(0))
+        for view in range(VIEWS):
+            views[row, view] = dot(to_views, view, units)
 
 
 @compiled
 def score_pair(ranker: Ranker, views: Floats, entity: Record, features: Features, hidden: Floats) -> float:
-    """Leaves the hidden layer's inputs in `hidden`."""
+    """Leaves the hidden layer in `hidden`."""
     table = ranker.pair_table
     for unit in range(HIDDEN):
         hidden[unit] = views[unit] + entity.outlook[unit] + views[2 * HIDDEN + unit] * entity.meaning[unit]
@@ -66,7 +65,6 @@ def score_pair(ranker: Ranker, views: Floats, entity: Record, features: Features
         one, other = feature * VALUES + features[feature], (feature + 1) * VALUES + features[feature + 1]
         for unit in range(HIDDEN):
             hidden[unit] += table[one, unit] + table[other, unit]
-    score = np.float32(0)
     for unit in range(HIDDEN):
-        score += ranker.output[unit] * max(hidden[unit], np.float32(0))
-    return float(score)
+        hidden[unit] = max(hidden[unit], np.float32(0))
+    return float(dot(ranker.output.reshape(1, HIDDEN), 0, hidden))
