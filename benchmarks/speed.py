@@ -12,7 +12,7 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
-from itertools import islice
+from itertools import cycle
 from pathlib import Path
 
 from framewire.corpora import read_annotated
@@ -77,6 +77,11 @@ def texts_of(document):
     return [turn.get("text") or " ".join(word["word"] for word in turn["words"]) for turn in document["turns"]]
 
 
+def headlines(path):
+    lines = (document["text"].partition("\n")[0] for document in read_annotated(path))
+    return ({"text": line} for line in lines if len(line.split()) <= 20)
+
+
 def write_workload(name, domain, documents, most_words, folder):
     kept, words = [], 0
     for number, document in enumerate(documents):
@@ -138,19 +143,19 @@ def compare_starts(load, spacy_model, rounds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--articles", type=Path, required=True, help="JSON Lines; first lines serve as headlines")
+    parser.add_argument("--articles", type=Path, required=True, help="JSON Lines")
+    parser.add_argument("--headlines", type=Path, help="JSON Lines; first lines of up to 20 words are taken")
     parser.add_argument("--speech", type=Path, help="JSON Lines with turns")
     parser.add_argument("--reports", type=Path, help="JSON Lines of chest radiology reports")
     parser.add_argument("--words", type=int, default=50_000, help="about how many of each input")
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--spacy-model", default="en_core_web_sm", help="its name or folder")
     options = parser.parse_args()
-    headlines = ({"text": document["text"].partition("\n")[0]} for document in read_annotated(options.articles))
     with tempfile.TemporaryDirectory() as name:
         folder, words = Path(name), options.words
         inputs = [
             ("articles", "news", read_annotated(options.articles)),
-            ("headlines", "news", islice(headlines, 3000)),
+            ("headlines", "news", options.headlines and headlines(options.headlines)),
             ("speech", "news", options.speech and read_annotated(options.speech)),
             ("reports", "radiology", options.reports and read_annotated(options.reports)),
         ]
@@ -158,7 +163,7 @@ def main():
         print("Words per CPU second\n")
         compare(workloads, options.spacy_model, options.rounds)
         compare_formats(workloads[0], options.rounds)
-        compare_jobs(write_workload("many", "news", read_annotated(options.articles), 4 * words, folder), 1)
+        compare_jobs(write_workload("many", "news", cycle(read_annotated(options.articles)), 4 * words, folder), 1)
         compare_starts(workloads[0], options.spacy_model, options.rounds)
 
 

@@ -57,3 +57,5 @@ def main() -> None:
         framewire(prog_name="framewire")
     except FramewireError as error:
         sys.exit(f"framewire: {error}")
+    finally:
+        gc.freeze()  # spares the exit a last collection

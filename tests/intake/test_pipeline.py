@@ -11,6 +11,7 @@ from framewire.flow import History, MixedModelsError, annotate
 from framewire.pipeline import Session
 from framewire.segment import Segment
 from framewire.settings import Settings
+from framewire_workers.frames.stage import FrameBuilder
 from support.kafka_stages import POISON, FaultyLexer
 from support.live_documents import article, in_pieces, transcript
 
@@ -105,3 +106,19 @@ def test_two_models_in_one_document_are_both_named():
         history.add(Segment("a", "", made_with={"network": fingerprint}))
     history.stamp(last)
     assert (last.made_with, last.incomplete) == ({"network": "old + new"}, True)
+
+
+def test_what_comes_before_a_failure_in_a_list_still_comes_out():
+    class Fussy(FrameBuilder):
+        def annotate(self, segment):
+            if segment.text == "Bad.":
+                raise RuntimeError("no")
+            super().annotate(segment)
+
+    for bad, error in (("Bad.", RuntimeError), ({"text": "no id"}, InputError)):
+        texts = []
+        with pytest.raises(error):
+            texts.extend(
+                result["text"] for result in Pipeline(stages={"frames": Fussy}).stream(["A.", "B.", bad, "C."])
+            )
+        assert texts == ["A.", "B."]

@@ -55,10 +55,15 @@ def command(
     load_domain(settings.domain)  # a mistake here must not empty the output file
     report = Report(shows_progress=not (is_terminal or inputs.follow))
     identity = f"extract {settings.domain} {to} {(output or Path()).resolve()}"
+    # Nothing is held back from a source that may keep us waiting.
+    are_stored = all(os.path.isfile(name) or os.path.isdir(name) for name in inputs.names)  # noqa: PTH112, PTH113
+    reads_ahead = are_stored and not (inputs.follow or updates)
     try:
         with (
             _open(output, inputs) as stream,
-            closing(Extraction(recipe, stream, report, jobs=jobs, updates=updates)) as extraction,
+            closing(
+                Extraction(recipe, stream, report, jobs=jobs, updates=updates, reads_ahead=reads_ahead)
+            ) as extraction,
         ):
             if not (output and stream.seekable() and stream.tell()):
                 stream.write(writer.opening())

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import IO
 
 from framewire.document import Document
+from framewire.pipeline import Group
 from framewire.segment import Segment
 from framewire_cli.feeds.rendering import Recipe, Renderer
 from framewire_cli.feeds.report import Report, counted
@@ -18,7 +19,10 @@ _DROPS = {"repeat": "that repeated an earlier one", "stale": "older than a revis
 class Extraction:
     """Intake always runs here, so that repeats, revisions and order are the same with any number of jobs."""
 
-    def __init__(self, recipe: Recipe, output: IO[bytes], report: Report, *, jobs: int, updates: bool) -> None:
+    def __init__(
+        self, recipe: Recipe, output: IO[bytes], report: Report, *, jobs: int, updates: bool, reads_ahead: bool
+    ) -> None:
+        self._reads_ahead, self._group = reads_ahead, Group()
         self._renderer = Renderer(recipe, report.problem)
         self._session = self._renderer.session
         self._output = output
@@ -31,12 +35,15 @@ class Extraction:
             self._jobs = Jobs(jobs, recipe, output, report.problem)
 
     def send(self, document: Document) -> None:
-        self._process(self._session.admit(document), self._updates and document.seq is not None)
+        self._group.add(self._session.admit(document))
+        if self._group.is_full() or not self._reads_ahead:
+            self._process(self._group.take(), self._updates and document.seq is not None)
 
     def tick(self) -> None:
         self._process(self._session.ledger.tick(time.time()), self._updates)
 
     def flush(self) -> None:
+        self._process(self._group.take(), as_updates=False)
         if self._jobs:
             self._jobs.flush()
         with suppress(io.UnsupportedOperation):

@@ -5,6 +5,8 @@ import signal
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from framewire.codec import decode_segment
@@ -33,7 +35,7 @@ class Renderer:
 
     def render(self, segments: list[Segment], as_updates: bool) -> Iterator[bytes]:
         """`as_updates` is for the documents that begin in these segments; the others go on as they began."""
-        for update in (segment.update for segment in self.session.run(segments) if segment.update):
+        for update in self.session.updates(segments):
             is_merged = update["id"] in self._merger.open if update["seq"] else not as_updates
             if result := self._merger.add(update) if is_merged else update:
                 yield self._writer.render(result)
@@ -68,7 +70,9 @@ def render_in_job(recipe: Recipe, batch: list[tuple[bytes, bool]]) -> Rendered:
     _Job.problems = []
     try:
         renderer = _Job.renderer = _Job.renderer or Renderer(recipe, lambda error: _Job.problems.append(str(error)))
-        parts = [part for data, as_updates in batch for part in renderer.render([decode_segment(data)], as_updates)]
+        parts: list[bytes] = []
+        for as_updates, run in groupby(batch, key=itemgetter(1)):
+            parts += renderer.render([decode_segment(data) for data, _ in run], as_updates)
     except FramewireError as error:
         # Not every subclass can be rebuilt in the parent.
         raise FramewireError(str(error)) from None
