@@ -12,23 +12,23 @@ Manifest = dict[str, Any]
 
 
 class Measured(NamedTuple):
-    """From benchmarks/kafka_speed.py: CPU time per word on the dearer of articles and transcripts, and peak memory."""
+    """From the Kafka benchmarks: CPU time per word on the dearer of articles and transcripts, and peak memory."""
 
     microseconds: float
     megabytes: int
 
 
 MEASURED = {
-    "intake": Measured(3, 70),
-    "sentences": Measured(3, 70),
-    "lexer": Measured(4, 90),
-    "parser": Measured(30, 250),
-    "speech": Measured(50, 260),
-    "semantics": Measured(8, 190),
-    "frames": Measured(4, 90),
-    "coref": Measured(10, 200),
+    "intake": Measured(4, 160),
+    "sentences": Measured(2, 90),
+    "lexer": Measured(4, 100),
+    "parser": Measured(40, 235),
+    "speech": Measured(47, 240),
+    "semantics": Measured(8, 240),
+    "frames": Measured(6, 135),
+    "coref": Measured(24, 245),
 }
-STATUS_MEASURED = Measured(0, 70)
+STATUS_MEASURED = MEASURED["sentences"]._replace(microseconds=0)  # a client of Kafka with no large model
 IDLE_MILLICORES = 20
 WORDS_A_SECOND = 15_000  # that one replica's CPU request pays for
 MEMORY_MARGIN = 1.2

@@ -30,8 +30,8 @@ spec:
           valueFrom:
             fieldRef: {fieldPath: metadata.name}
         resources:
-          requests: {cpu: 20m, memory: 96Mi}
-          limits: {memory: 192Mi}
+          requests: {cpu: 20m, memory: 112Mi}
+          limits: {memory: 224Mi}
         securityContext:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
@@ -71,8 +71,8 @@ spec:
           valueFrom:
             fieldRef: {fieldPath: metadata.name}
         resources:
-          requests: {cpu: 20m, memory: 96Mi}
-          limits: {memory: 192Mi}
+          requests: {cpu: 20m, memory: 112Mi}
+          limits: {memory: 224Mi}
         securityContext:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
@@ -112,8 +112,8 @@ spec:
           valueFrom:
             fieldRef: {fieldPath: metadata.name}
         resources:
-          requests: {cpu: 70m, memory: 96Mi}
-          limits: {memory: 1216Mi}
+          requests: {cpu: 80m, memory: 192Mi}
+          limits: {memory: 1408Mi}
         securityContext:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
@@ -158,7 +158,7 @@ spec:
           - {type: Pods, value: 1, periodSeconds: 300}
   triggers:
   - type: kafka
-    metadata: {bootstrapServers: BROKERS, consumerGroup: PREFIX.intake, topic: PREFIX.input, lagThreshold: '6700', offsetResetPolicy: earliest}
+    metadata: {bootstrapServers: BROKERS, consumerGroup: PREFIX.intake, topic: PREFIX.input, lagThreshold: '5000', offsetResetPolicy: earliest}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -191,8 +191,8 @@ spec:
           valueFrom:
             fieldRef: {fieldPath: metadata.name}
         resources:
-          requests: {cpu: 70m, memory: 96Mi}
-          limits: {memory: 192Mi}
+          requests: {cpu: 50m, memory: 112Mi}
+          limits: {memory: 224Mi}
         securityContext:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
@@ -237,7 +237,7 @@ spec:
           - {type: Pods, value: 1, periodSeconds: 300}
   triggers:
   - type: kafka
-    metadata: {bootstrapServers: BROKERS, consumerGroup: PREFIX.sentences, topic: PREFIX.text, lagThreshold: '6700', offsetResetPolicy: earliest}
+    metadata: {bootstrapServers: BROKERS, consumerGroup: PREFIX.sentences, topic: PREFIX.text, lagThreshold: '10000', offsetResetPolicy: earliest}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -270,8 +270,8 @@ spec:
           valueFrom:
             fieldRef: {fieldPath: metadata.name}
         resources:
-          requests: {cpu: 80m, memory: 112Mi}
-          limits: {memory: 224Mi}
+          requests: {cpu: 80m, memory: 128Mi}
+          limits: {memory: 256Mi}
         securityContext:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
@@ -349,8 +349,8 @@ spec:
           valueFrom:
             fieldRef: {fieldPath: metadata.name}
         resources:
-          requests: {cpu: 470m, memory: 288Mi}
-          limits: {memory: 576Mi}
+          requests: {cpu: 620m, memory: 272Mi}
+          limits: {memory: 544Mi}
         securityContext:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
@@ -395,7 +395,7 @@ spec:
           - {type: Pods, value: 1, periodSeconds: 300}
   triggers:
   - type: kafka
-    metadata: {bootstrapServers: BROKERS, consumerGroup: PREFIX.parser, topic: PREFIX.tokens, lagThreshold: '700', offsetResetPolicy: earliest}
+    metadata: {bootstrapServers: BROKERS, consumerGroup: PREFIX.parser, topic: PREFIX.tokens, lagThreshold: '500', offsetResetPolicy: earliest}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -428,8 +428,8 @@ spec:
           valueFrom:
             fieldRef: {fieldPath: metadata.name}
         resources:
-          requests: {cpu: 770m, memory: 304Mi}
-          limits: {memory: 1632Mi}
+          requests: {cpu: 730m, memory: 288Mi}
+          limits: {memory: 1600Mi}
         securityContext:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
@@ -474,7 +474,7 @@ spec:
           - {type: Pods, value: 1, periodSeconds: 300}
   triggers:
   - type: kafka
-    metadata: {bootstrapServers: BROKERS, consumerGroup: PREFIX.speech, topic: PREFIX.speech, lagThreshold: '400', offsetResetPolicy: earliest}
+    metadata: {bootstrapServers: BROKERS, consumerGroup: PREFIX.speech, topic: PREFIX.speech, lagThreshold: '500', offsetResetPolicy: earliest}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -507,8 +507,8 @@ spec:
           valueFrom:
             fieldRef: {fieldPath: metadata.name}
         resources:
-          requests: {cpu: 140m, memory: 224Mi}
-          limits: {memory: 448Mi}
+          requests: {cpu: 140m, memory: 288Mi}
+          limits: {memory: 576Mi}
         securityContext:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
@@ -586,8 +586,8 @@ spec:
           valueFrom:
             fieldRef: {fieldPath: metadata.name}
         resources:
-          requests: {cpu: 80m, memory: 112Mi}
-          limits: {memory: 224Mi}
+          requests: {cpu: 110m, memory: 160Mi}
+          limits: {memory: 320Mi}
         securityContext:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
@@ -632,7 +632,7 @@ spec:
           - {type: Pods, value: 1, periodSeconds: 300}
   triggers:
   - type: kafka
-    metadata: {bootstrapServers: BROKERS, consumerGroup: PREFIX.frames, topic: PREFIX.relations, lagThreshold: '5000', offsetResetPolicy: earliest}
+    metadata: {bootstrapServers: BROKERS, consumerGroup: PREFIX.frames, topic: PREFIX.relations, lagThreshold: '3400', offsetResetPolicy: earliest}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -665,8 +665,8 @@ spec:
           valueFrom:
             fieldRef: {fieldPath: metadata.name}
         resources:
-          requests: {cpu: 170m, memory: 240Mi}
-          limits: {memory: 1504Mi}
+          requests: {cpu: 380m, memory: 288Mi}
+          limits: {memory: 1600Mi}
         securityContext:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
@@ -711,4 +711,4 @@ spec:
           - {type: Pods, value: 1, periodSeconds: 300}
   triggers:
   - type: kafka
-    metadata: {bootstrapServers: BROKERS, consumerGroup: PREFIX.coref, topic: PREFIX.frames, lagThreshold: '2000', offsetResetPolicy: earliest}
+    metadata: {bootstrapServers: BROKERS, consumerGroup: PREFIX.coref, topic: PREFIX.frames, lagThreshold: '900', offsetResetPolicy: earliest}

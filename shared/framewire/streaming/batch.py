@@ -19,7 +19,7 @@ from framewire.streaming.observer import BatchReport
 from framewire.streaming.topics import RESULTS, ROUTES, SPEECH
 
 BATCH_SECONDS = 0.5
-BATCH_BYTES = 4 << 20
+BATCH_BYTES = 2 << 20
 
 log = logging.getLogger(__name__)
 

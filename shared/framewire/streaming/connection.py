@@ -78,7 +78,7 @@ class Connection(BaseModel):
             "allow_auto_create_topics": False,
             "metrics_enabled": False,
             # Bytes bound a poll. A limit on records would leave a busy partition out of the next, long fetch.
-            "fetch_max_bytes": 4 << 20,
+            "fetch_max_bytes": 1 << 20,
             "max_poll_records": 1 << 30,
         }
         return self._client("KafkaConsumer", defaults | options)

@@ -1,10 +1,10 @@
 """What the stage remembers of an open document: an entry `e<number>` for each entity, and `c` for the counters."""
 
-import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import lz4.block
 import numpy as np
 
 from framewire.codec import Codec
@@ -76,7 +76,7 @@ class Discourse:
     def _save_touched(self) -> None:
         for slot in self._touched:
             serial = int(self._entities["serial"][slot])
-            records = zlib.compress(self._entities[slot].tobytes() + self._forms[slot].tobytes(), 1)
+            records = lz4.block.compress(self._entities[slot].tobytes() + self._forms[slot].tobytes())
             self._changes[f"e{serial}"] = _ENTITY_CODEC.encode(_SavedEntity(records, self.notes.get(serial) or Notes()))
         self._touched.clear()
 
@@ -101,6 +101,6 @@ class Discourse:
         saved = {int(key[1:]): _ENTITY_CODEC.decode(entry) for key, entry in entries.items() if key.startswith("e")}
         self.notes = {serial: entity.notes for serial, entity in saved.items()}
         layout = np.dtype([("entity", ENTITY), ("forms", MENTION, FORMS)])
-        records = np.frombuffer(b"".join(zlib.decompress(entity.records) for entity in saved.values()), layout)
+        records = np.frombuffer(b"".join(lz4.block.decompress(entity.records) for entity in saved.values()), layout)
         self._entities, self._forms = records["entity"], records["forms"]
         self._clocks["slots"] = len(records)
