@@ -97,7 +97,7 @@ def test_a_frame_type_is_taught_from_nothing(client, folder, visit):
 
 @pytest.fixture
 def taught(client, folder):
-    """A domain with rules written by hand, and one sentence to tag."""
+    """A domain with rules written out, and one sentence to tag."""
     folder.mkdir()
     (folder / "frames.txt").write_text("frame Recall\n  Product\n")
     (folder / "rules.txt").write_text("a Recall: [word:recall]\nb Product.value: [] down [word:truck]\n")
