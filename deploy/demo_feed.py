@@ -5,18 +5,14 @@ import sys
 import time
 from pathlib import Path
 
-from framewire.errors import InputError
-from framewire.formats.reading import read_documents
+from framewire_cli.feeds.files import documents_under
 
 DOCUMENTS_A_SECOND = 2
 
 
 def main() -> None:
-    items = [item for path in map(Path, sys.argv[1:]) for item in read_documents(path.read_bytes(), path.name)]
     started = int(time.time())
-    for number, item in enumerate(itertools.cycle(items)):
-        if isinstance(item, InputError):
-            sys.exit(str(item))
+    for number, item in enumerate(itertools.cycle(documents_under(map(Path, sys.argv[1:])))):
         document = item.model_copy(update={"id": f"demo-{started}-{number}"})
         print(document.model_dump_json(exclude_defaults=True), flush=True)
         time.sleep(1 / DOCUMENTS_A_SECOND)
